@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpufault
+    VERSION 0.1.0
+    DESCRIPTION "Fault injection for GPU error paths"
+    LANGUAGES C ASM)
+
+option(GPUFAULT_BUILD_TESTS "Build the tests, examples and benchmarks (needs the CUDA toolkit)"
+    ${PROJECT_IS_TOP_LEVEL})
+option(GPUFAULT_WERROR "Treat compiler warnings as errors" OFF)
+set(GPUFAULT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Build.cmake)
+
+foreach(folder catalog protocol simulator injector runner checklib)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+include(cmake/Package.cmake OPTIONAL)
+
+if(GPUFAULT_BUILD_TESTS)
+    include(cmake/Testing.cmake)
+    foreach(folder tests examples bench)
+        if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+            add_subdirectory(${folder})
+        endif()
+    endforeach()
+endif()

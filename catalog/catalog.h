@@ -1,0 +1,142 @@
+/* Everything known about the vendor's libraries, as constant tables.
+ *
+ * A function is a name as typed in source code. It has one or more symbols (_v2, _ptsz, ...), and
+ * each symbol has parameters. The tables are generated from imported/ and traits/, and hold
+ * offsets instead of pointers so that loading them costs nothing. catalog_ids.h has LIBRARY_*,
+ * FN_<function>, TRAIT_*, RESOURCE_*, ROLE_* and STATUS_<name>. */
+#pragma once
+
+#include "catalog_ids.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* An offset for catalog_text(). 0 is the empty text. */
+typedef uint32_t text_id;
+
+struct library {
+    text_id name;    /* as in a spec: "runtime" */
+    text_id title;   /* as in prose: "the CUDA runtime" */
+    text_id files;   /* globs for its shared objects, separated by spaces */
+    int oom;         /* its status when out of memory, */
+    int fatal;       /* when the context is lost, */
+    int unsupported; /* for what the device cannot do, */
+    int bad_value;   /* for an invalid argument, */
+    int bad_handle;  /* for an invalid handle, */
+    int pending;     /* and for "not finished yet", which is no failure; 0 if it has none */
+    uint16_t first_status, status_count;
+};
+
+struct status {
+    text_id name;
+    int code;
+    uint8_t library;
+    bool sticky; /* the context is lost */
+};
+
+enum { MAX_LIKELY_ERRORS = 12 };
+
+struct function {
+    text_id name;
+    uint64_t traits; /* TRAIT_* bits */
+    uint8_t library;
+    uint8_t acquires, releases; /* RESOURCE_*, or RESOURCE_NONE */
+    uint8_t error_count;
+    int16_t errors[MAX_LIKELY_ERRORS]; /* likely failures, the most likely first */
+};
+
+/* Bits for the major versions of CUDA in which a symbol has a given signature. */
+enum cuda_version { CUDA_12 = 1, CUDA_13 = 2 };
+
+struct symbol {
+    text_id name;
+    uint16_t function;
+    uint8_t versions;
+    uint8_t stack_words; /* how many of a call's words are passed on the stack */
+    uint32_t first_parameter;
+    uint8_t parameter_count;
+};
+
+enum parameter_kind {
+    PARAMETER_INTEGER, /* also enums, and opaque handles */
+    PARAMETER_FLOAT,
+    PARAMETER_STRUCT, /* passed by value */
+    PARAMETER_INPUT,  /* a pointer to const, or to a function */
+    PARAMETER_OUTPUT, /* any other pointer */
+};
+
+struct parameter {
+    text_id name;
+    text_id type;          /* as the header spells it */
+    uint16_t size;         /* in bytes */
+    uint16_t pointee_size; /* in bytes; 0 for void, and for what is no pointer */
+    uint8_t kind;          /* PARAMETER_* */
+    uint8_t word;          /* where it starts in call.words */
+    uint8_t resource;      /* the RESOURCE_* that it is, or that it points to */
+    uint8_t role;          /* ROLE_*; see traits/roles.ini */
+};
+
+/* A second name that source code uses for a function, or one that a C++ overload compiles to. */
+struct alias {
+    text_id name;
+    uint16_t function;
+};
+
+/* A trait that a spec can name, such as @alloc. */
+struct function_class {
+    text_id name;
+    text_id summary;
+    uint64_t trait;
+};
+
+extern const struct library catalog_libraries[LIBRARY_COUNT];
+extern const struct status catalog_statuses[STATUS_COUNT];
+extern const struct function catalog_functions[FUNCTION_COUNT];
+extern const struct symbol catalog_symbols[SYMBOL_COUNT]; /* sorted by name */
+extern const struct parameter catalog_parameters[];
+extern const struct alias catalog_aliases[ALIAS_COUNT];
+extern const struct function_class catalog_classes[CLASS_COUNT];
+extern const text_id catalog_resource_names[RESOURCE_COUNT]; /* "device memory" */
+extern const char catalog_texts[];
+
+static inline const char *catalog_text(text_id text)
+{
+    return catalog_texts + text;
+}
+
+static inline const struct function *symbol_function(const struct symbol *symbol)
+{
+    return &catalog_functions[symbol->function];
+}
+
+static inline const struct parameter *symbol_parameter(const struct symbol *symbol, unsigned index)
+{
+    return &catalog_parameters[symbol->first_parameter + index];
+}
+
+static inline const struct library *function_library(const struct function *function)
+{
+    return &catalog_libraries[function->library];
+}
+
+static inline const char *function_name(const struct function *function)
+{
+    return catalog_text(function->name);
+}
+
+/* The index of the first parameter with `role`, or -1. */
+int symbol_find_role(const struct symbol *symbol, enum role role);
+
+/* The symbol with exactly this name, with the signature it has in `version` where versions differ.
+ * NULL if there is none. */
+const struct symbol *catalog_find_symbol(const char *name, enum cuda_version version);
+
+/* The status of `library` with this code, or NULL. */
+const struct status *catalog_find_status(enum library_id library, int code);
+
+/* The vendor's name for a status, or "an unnamed status". */
+const char *catalog_status_name(enum library_id library, int code);
+
+/* The library whose shared object has this soname, or LIBRARY_COUNT. */
+enum library_id catalog_library_of_file(const char *soname);

@@ -1,0 +1,46 @@
+# Settings that every folder of the project builds with.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the installed layout, so the command finds the injector in either.
+set(GPUFAULT_BIN_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(GPUFAULT_LIB_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+
+find_package(PkgConfig REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# Gives `target` the warnings, visibility and sanitizers of the project's own code.
+function(gpufault_own_code target)
+    target_compile_definitions(${target} PRIVATE _GNU_SOURCE GPUFAULT_VERSION="${PROJECT_VERSION}")
+    target_compile_options(${target} PRIVATE
+        $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wshadow $<$<BOOL:${GPUFAULT_WERROR}>:-Werror>>)
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    if(GPUFAULT_SANITIZE)
+        set(flags -fsanitize=${GPUFAULT_SANITIZE} -fno-sanitize-recover=all)
+        target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
+        target_link_options(${target} PUBLIC $<BUILD_INTERFACE:-fsanitize=${GPUFAULT_SANITIZE}>)
+    endif()
+endfunction()
+
+# Makes the current folder the static library gpufault_<name>, which sees only the folders and
+# packages named after it.
+function(gpufault_folder name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+    list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+    add_library(gpufault_${name} STATIC ${sources})
+    target_include_directories(gpufault_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(gpufault_${name} PUBLIC ${ARGN})
+    gpufault_own_code(gpufault_${name})
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt.
+function(gpufault_add_subfolders)
+    file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        add_subdirectory(${folder})
+    endforeach()
+endfunction()

@@ -1,0 +1,13 @@
+/* The flags and environment shared by every command that starts a program under the injector. */
+#pragma once
+
+#include "error.h"
+
+#include <glib.h>
+
+/* Adds --device and --memory to `flags`. */
+void launch_add_flags(GOptionContext *flags);
+
+/* Returns a copy of `base` in which the injector is preloaded and those flags are in force, or
+ * NULL after filling `err`. Free it with g_strfreev(). */
+char **launch_environment(char **base, struct error *err);

@@ -1,0 +1,65 @@
+"""Fixtures for the tests that drive the built product. Run them with --build=BUILD_FOLDER."""
+
+import ctypes.util
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HAS_GPU = ctypes.util.find_library("nvidia-ml") is not None
+
+
+class Product:
+    """The build folder, and ways to start its programs with a clean environment."""
+
+    has_gpu = HAS_GPU
+
+    def __init__(self, build):
+        self.build = build
+        self.source = Path(__file__).parent.parent
+        self.command = build / "bin/gpufault"
+        self.injector = next(build.glob("lib*/**/libgpufault.so"), None)
+
+    def program(self, name):
+        return self.build / "tests/bin" / name
+
+    def environment(self, **variables):
+        clean = {name: text for name, text in os.environ.items() if not name.startswith("FAULT_")}
+        return clean | {name: str(value) for name, value in variables.items()}
+
+    def start(self, *words, env=None, **options):
+        """Runs any command to its end and captures its output."""
+        options = {"capture_output": True, "timeout": 300, "errors": "replace"} | options
+        environment = self.environment(**(env or {}))
+        return subprocess.run([str(word) for word in words], env=environment, **options)
+
+    def gpufault(self, *words, **options):
+        return self.start(self.command, *words, **options)
+
+    def run(self, spec, name, *words, flags=(), **options):
+        """Runs a program of tests/bin under `gpufault run`."""
+        rules = ["--spec", spec] if spec else []
+        return self.gpufault("run", *rules, *flags, "--", self.program(name), *words, **options)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", type=Path, default=Path("build"), help="the build folder")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.name.startswith("test_gpu_") and not HAS_GPU:
+            item.add_marker(pytest.mark.skip(reason="needs a GPU"))
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """Tells CTest, by status 77, that every test was skipped."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if exitstatus == 0 and "passed" not in reporter.stats:
+        session.exitstatus = 77
+
+
+@pytest.fixture(scope="session")
+def product(pytestconfig):
+    return Product(pytestconfig.getoption("build").resolve())
