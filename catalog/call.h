@@ -50,5 +50,10 @@ void call_store(const struct call *call, unsigned index, uint64_t value);
 /* What output argument `index` points to, or 0 if it is NULL. */
 uint64_t call_load(const struct call *call, unsigned index);
 
+/* The resource in argument `index`, whether it is passed by value or through a pointer. */
+uint64_t call_handle(const struct call *call, unsigned index);
+
+unsigned nccl_datatype_bytes(uint64_t datatype);
+
 /* How many bytes the call allocates, copies, fills or sends. 0 without TRAIT_SIZED. */
 uint64_t call_size_bytes(const struct call *call);

@@ -128,6 +128,9 @@ static inline const char *function_name(const struct function *function)
 /* The index of the first parameter with `role`, or -1. */
 int symbol_find_role(const struct symbol *symbol, enum role role);
 
+/* The index of the first parameter that is a resource of `kind` passed by value, or -1. */
+int symbol_find_resource(const struct symbol *symbol, enum resource_kind kind);
+
 /* The symbol with exactly this name, with the signature it has in `version` where versions differ.
  * NULL if there is none. */
 const struct symbol *catalog_find_symbol(const char *name, enum cuda_version version);

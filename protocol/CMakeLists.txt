@@ -1,1 +1,1 @@
-gpufault_folder(protocol)
+gpufault_folder(protocol gpufault_catalog)

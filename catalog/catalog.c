@@ -1,0 +1,85 @@
+#include "catalog.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int symbol_find_role(const struct symbol *symbol, enum role role)
+{
+    for (int index = 0; index < symbol->parameter_count; index++)
+        if (symbol_parameter(symbol, index)->role == role)
+            return index;
+    return -1;
+}
+
+int symbol_find_resource(const struct symbol *symbol, enum resource_kind kind)
+{
+    for (int index = 0; index < symbol->parameter_count; index++) {
+        const struct parameter *parameter = symbol_parameter(symbol, index);
+
+        if (parameter->resource == kind && parameter->kind == PARAMETER_INTEGER)
+            return index;
+    }
+    return -1;
+}
+
+static int compare_name(const void *name, const void *symbol)
+{
+    return strcmp(name, catalog_text(((const struct symbol *)symbol)->name));
+}
+
+const struct symbol *catalog_find_symbol(const char *name, enum cuda_version version)
+{
+    const struct symbol *found =
+        bsearch(name, catalog_symbols, SYMBOL_COUNT, sizeof *found, compare_name);
+
+    if (!found || (found->versions & version))
+        return found;
+    if (found > catalog_symbols && found[-1].name == found->name)
+        return found - 1;
+    if (found + 1 < catalog_symbols + SYMBOL_COUNT && found[1].name == found->name)
+        return found + 1;
+    return found;
+}
+
+const struct status *catalog_find_status(enum library_id library, int code)
+{
+    const struct status *first = &catalog_statuses[catalog_libraries[library].first_status];
+
+    for (unsigned index = 0; index < catalog_libraries[library].status_count; index++)
+        if (first[index].code == code)
+            return &first[index];
+    return NULL;
+}
+
+const char *catalog_status_name(enum library_id library, int code)
+{
+    const struct status *status = catalog_find_status(library, code);
+
+    return status ? catalog_text(status->name) : "an unnamed status";
+}
+
+static bool matches_any(const char *globs, const char *name)
+{
+    while (*globs) {
+        size_t length = strcspn(globs, " ");
+        char glob[64];
+
+        snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
+        if (fnmatch(glob, name, 0) == 0)
+            return true;
+        globs += length + (globs[length] == ' ');
+    }
+    return false;
+}
+
+enum library_id catalog_library_of_file(const char *soname)
+{
+    enum library_id library = 0;
+
+    while (library < LIBRARY_COUNT &&
+           !matches_any(catalog_text(catalog_libraries[library].files), soname))
+        library++;
+    return library;
+}
