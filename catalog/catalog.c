@@ -83,3 +83,9 @@ enum library_id catalog_library_of_file(const char *soname)
         library++;
     return library;
 }
+
+bool catalog_is_vendor_file(const char *soname)
+{
+    return catalog_library_of_file(soname) != LIBRARY_COUNT ||
+           matches_any(catalog_text(catalog_other_vendor_files), soname);
+}

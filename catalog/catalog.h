@@ -98,6 +98,7 @@ extern const struct parameter catalog_parameters[];
 extern const struct alias catalog_aliases[ALIAS_COUNT];
 extern const struct function_class catalog_classes[CLASS_COUNT];
 extern const text_id catalog_resource_names[RESOURCE_COUNT]; /* "device memory" */
+extern const text_id catalog_other_vendor_files;
 extern const char catalog_texts[];
 
 static inline const char *catalog_text(text_id text)
@@ -143,3 +144,6 @@ const char *catalog_status_name(enum library_id library, int code);
 
 /* The library whose shared object has this soname, or LIBRARY_COUNT. */
 enum library_id catalog_library_of_file(const char *soname);
+
+/* Whether this soname is one of NVIDIA's, in the catalog or not. */
+bool catalog_is_vendor_file(const char *soname);

@@ -146,6 +146,7 @@ def tables(catalog: Catalog) -> Iterator[str]:
     yield from array("struct function_class catalog_classes", classes)
     names = ["", *(resource["name"] for resource in catalog.resources.values())]
     yield from array("text_id catalog_resource_names", map(texts.add, names))
+    yield f"const text_id catalog_other_vendor_files = {texts.add(catalog.data['vendor']['files'])};"
     yield from texts.lines()
 
 

@@ -1,0 +1,64 @@
+/* One rule of a spec: function[:when[:error[:option]...]]. */
+#pragma once
+
+#include "function_set.h"
+#include "trigger.h"
+
+enum rule_error { RULE_ERROR_AUTO, RULE_ERROR_OOM, RULE_ERROR_FATAL, RULE_ERROR_CODE };
+
+/* Bits for the options that a rule has. */
+enum rule_option {
+    OPTION_RANK = 1 << 0,
+    OPTION_DEVICE = 1 << 1,
+    OPTION_SIZE = 1 << 2,
+    OPTION_KERNEL = 1 << 3,
+    OPTION_IN = 1 << 4,
+    OPTION_SITE = 1 << 5,
+    OPTION_PROCESS = 1 << 6,
+    OPTION_THREAD = 1 << 7,
+    OPTION_FILTERS = (1 << 8) - 1,
+
+    OPTION_NESTED = 1 << 8,
+    OPTION_TRANSIENT = 1 << 9,
+    OPTION_POISON = 1 << 10,
+    OPTION_DELAY = 1 << 11,
+    OPTION_HANG = 1 << 12,
+    OPTION_ASYNC = 1 << 13,
+    OPTION_TRAP = 1 << 14,
+    OPTION_MAX = 1 << 15,
+    OPTION_AFTER = 1 << 16,
+};
+
+struct rule {
+    char *text;     /* as typed, without spaces */
+    char *selector; /* its first field */
+    char *repeat;   /* the fields after `when` that a rule repeating one of its faults needs */
+    struct function_set functions;
+    struct trigger trigger;
+    enum rule_error error;
+    int code;
+    unsigned options;
+
+    uint64_t rank, device, site;
+    uint64_t min_bytes, max_bytes;
+    char *kernel, *in, *process;
+    uint64_t delay_ns;
+    uint64_t max_faults;
+    uint64_t after_calls, after_ns;
+};
+
+/* A part of a rule's text. */
+struct span {
+    size_t start, length;
+};
+
+/* Parses `length` bytes. On success free with rule_free(). On failure `bad` is the wrong part. */
+bool rule_parse(struct rule *rule, const char *text, size_t length, struct span *bad,
+                struct error *err);
+void rule_free(struct rule *rule);
+
+/* The status with which `rule` fails `function`; 0 if it only delays the call. */
+int rule_error_code(const struct rule *rule, const struct function *function);
+
+/* Whether that failure loses the device's context. */
+bool rule_is_sticky(const struct rule *rule, const struct function *function);

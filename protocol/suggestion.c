@@ -1,0 +1,52 @@
+#include "suggestion.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MAX_WORD = 80 };
+
+static unsigned edit_distance(const char *left, const char *right)
+{
+    size_t length = strnlen(right, MAX_WORD);
+    unsigned row[MAX_WORD + 1];
+
+    for (size_t column = 0; column <= length; column++)
+        row[column] = column;
+    for (size_t line = 0; line < MAX_WORD && left[line]; line++) {
+        unsigned diagonal = row[0]++;
+
+        for (size_t column = 0; column < length; column++) {
+            bool differ =
+                tolower((unsigned char)left[line]) != tolower((unsigned char)right[column]);
+            unsigned replaced = diagonal + differ;
+
+            diagonal = row[column + 1];
+            row[column + 1] = MIN(replaced, MIN(row[column], diagonal) + 1);
+        }
+    }
+    return row[length];
+}
+
+struct suggestion suggestion_start(const char *typed)
+{
+    return (struct suggestion){.typed = typed, .distance = 3 + strnlen(typed, MAX_WORD) / 5};
+}
+
+void suggestion_consider(struct suggestion *suggestion, const char *known)
+{
+    unsigned distance = edit_distance(suggestion->typed, known);
+
+    if (distance < suggestion->distance) {
+        suggestion->distance = distance;
+        suggestion->best = known;
+    }
+}
+
+bool suggestion_append(const struct suggestion *suggestion, const char *prefix,
+                       const char *otherwise, struct error *err)
+{
+    if (suggestion->best)
+        return error_append(err, "; did you mean %s%s?", prefix, suggestion->best);
+    return error_append(err, "; %s", otherwise);
+}

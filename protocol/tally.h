@@ -1,0 +1,32 @@
+/* What all the processes under one `gpufault run` tell it, in shared memory that outlives them. */
+#pragma once
+
+#include "spec.h"
+
+#include <stdatomic.h>
+
+enum { TALLY_NAME_SLOTS = 4096 };
+
+struct tally {
+    uint64_t magic;
+    uint64_t spec_hash; /* a process with other rules leaves `fired` alone */
+    bool checks_leaks;
+
+    atomic_bool has_injector;    /* some process loaded the injector */
+    atomic_bool has_gpu_library; /* some process loaded a GPU library */
+    atomic_bool has_failed;      /* some process could not do what was asked, and said why */
+    atomic_bool has_leaked;
+    atomic_bool fired[SPEC_MAX_RULES];
+
+    /* How many processes have had each name, by the name's hash. */
+    atomic_uint name_counts[TALLY_NAME_SLOTS];
+};
+
+/* Makes a tally that goes away with this process, and writes to `path` how others can open it. */
+struct tally *tally_create(const struct spec *spec, char path[64], struct error *err);
+
+/* NULL if `path` is no tally, as on another machine of a cluster. */
+struct tally *tally_open(const char *path);
+
+/* Whether the tally was made for these rules. */
+bool tally_is_for(const struct tally *tally, const struct spec *spec);
