@@ -1,0 +1,149 @@
+#include "record/endings.h"
+
+#include "record/journal.h"
+#include "record/unwind.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { REQUESTED_STACK_LIMIT = 64 };
+
+static const int fatal_signals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+static struct sigaction program_actions[NSIG];
+
+/* std::uncaught_exceptions(), in a program that has a C++ runtime. */
+extern int uncaught_exceptions(void) __asm__("_ZSt19uncaught_exceptionsv") __attribute__((weak));
+
+/* A child of vfork() or clone() has run no fork handler. */
+static bool is_recording(void)
+{
+    return journal && journal->pid == getpid();
+}
+
+static bool add_frame(const struct unwound_frame *frame, void *data)
+{
+    struct stack_record *stack = data;
+    struct recorded_frame recorded = journal_frame(frame->address);
+
+    /* What comes before the interrupted instruction is this handler. */
+    if (frame->exact && stack->cause != STACK_AT_EXIT && !(stack->frames[0].flags & FRAME_EXACT))
+        stack->depth = 0;
+    recorded.flags = (frame->exact ? FRAME_EXACT : 0) |
+                     (unwind_frame_forbids_exceptions(frame) ? FRAME_FORBIDS_EXCEPTIONS : 0);
+    stack->frames[stack->depth] = recorded;
+    return ++stack->depth < STACK_LIMIT;
+}
+
+static void stack_take(struct stack_record *stack, enum stack_cause cause)
+{
+    if (!stack)
+        return;
+    stack->cause = cause;
+    stack->thread = gettid();
+    stack->depth = 0;
+    stack->frames[0].flags = 0;
+    journal_commit(&stack->record, RECORD_STACK);
+    unwind_stack(add_frame, stack);
+}
+
+static void on_process_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!is_recording())
+        return;
+    journal->exit_status = status & 0xff;
+    journal->exited = true;
+    stack_take(journal_reserve(sizeof(struct stack_record)), STACK_AT_EXIT);
+}
+
+/* A program such as a JVM handles SIGSEGV in normal use, so all signals share one record. */
+static void note_fatal_signal(int number)
+{
+    static struct stack_record *stack;
+    static pid_t stack_owner;
+    static atomic_flag is_busy = ATOMIC_FLAG_INIT;
+
+    if (atomic_flag_test_and_set(&is_busy))
+        return;
+    journal->signal = number;
+    journal->exceptions_in_flight = uncaught_exceptions ? uncaught_exceptions() : 0;
+    if (stack_owner != getpid()) {
+        stack = journal_reserve(sizeof *stack);
+        stack_owner = getpid();
+    }
+    stack_take(stack, STACK_AT_SIGNAL);
+    atomic_flag_clear(&is_busy);
+}
+
+/* Returns whether the program's own action has dealt with the signal. */
+static bool pass_on(int number, siginfo_t *info, void *context)
+{
+    struct sigaction action = program_actions[number];
+
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+        sigaction(number, &action, NULL);
+        raise(number);
+        return false;
+    }
+    if (action.sa_flags & SA_RESETHAND)
+        program_actions[number].sa_handler = SIG_DFL;
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+    return true;
+}
+
+static void on_fatal_signal(int number, siginfo_t *info, void *context)
+{
+    int saved_errno = errno;
+
+    if (is_recording())
+        note_fatal_signal(number);
+    errno = saved_errno;
+    /* abort() goes on to end the process even if a handler returns. */
+    if (pass_on(number, info, context) && number != SIGABRT && is_recording())
+        journal->signal = 0;
+}
+
+static void on_stack_request(int number, siginfo_t *info, void *context)
+{
+    static atomic_uint requests;
+    int saved_errno = errno;
+
+    if (info->si_code != SI_TKILL || info->si_pid == getpid()) {
+        pass_on(number, info, context);
+        return;
+    }
+    if (is_recording() && requests++ < REQUESTED_STACK_LIMIT)
+        stack_take(journal_reserve(sizeof(struct stack_record)), STACK_ON_REQUEST);
+    errno = saved_errno;
+    /* The process is about to be killed. Were this to return, the call that it interrupted could
+     * fail with EINTR, and the program would move on from where it hung. */
+    for (;;)
+        pause();
+}
+
+static void handle(int number, void (*handler)(int, siginfo_t *, void *))
+{
+    struct sigaction *old = &program_actions[number];
+
+    sigaction(number, NULL, old);
+
+    struct sigaction action = {
+        .sa_sigaction = handler,
+        .sa_mask = old->sa_mask,
+        .sa_flags = SA_SIGINFO | SA_ONSTACK | (old->sa_flags & (SA_NODEFER | SA_RESTART)),
+    };
+
+    sigaction(number, &action, NULL);
+}
+
+void endings_watch(void)
+{
+    on_exit(on_process_exit, NULL);
+    for (size_t index = 0; index < sizeof fatal_signals / sizeof *fatal_signals; index++)
+        handle(fatal_signals[index], on_fatal_signal);
+    handle(STACK_REQUEST_SIGNAL, on_stack_request);
+}

@@ -1,0 +1,138 @@
+#include "record/entries.h"
+
+#include "record/journal.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+static struct site_record *_Atomic site_records[SITE_LIMIT];
+static _Atomic unsigned site_records_used;
+
+static struct thread_state threads[THREAD_LIMIT];
+static atomic_bool thread_is_taken[THREAD_LIMIT];
+static _Thread_local struct thread_state *this_thread __attribute__((tls_model("initial-exec")));
+static pthread_key_t thread_key;
+
+static void thread_end(void *unused)
+{
+    struct thread_state *thread = this_thread;
+
+    (void)unused;
+    if (!thread)
+        return;
+    this_thread = NULL;
+    thread->record->thread = 0;
+    thread_is_taken[thread - threads] = false;
+}
+
+void entries_start(void)
+{
+    static bool has_key;
+
+    if (!has_key)
+        has_key = pthread_key_create(&thread_key, thread_end) == 0;
+    memset(site_records, 0, site_records_used * sizeof(void *));
+    for (unsigned index = 0; index < THREAD_LIMIT && threads[index].record; index++) {
+        threads[index].record = NULL;
+        thread_is_taken[index] = false;
+    }
+    this_thread = NULL;
+}
+
+static struct site_record *site_record_new(const struct site *site)
+{
+    const uintptr_t *addresses;
+    size_t depth = site_frames(site, &addresses);
+    struct site_record *record = journal_reserve(sizeof *record + depth * sizeof *record->frames);
+    int saved_errno = errno;
+
+    if (!record)
+        return NULL;
+    record->id = site_id(site);
+    record->function = site_function(site) - catalog_functions;
+    record->depth = depth;
+    for (size_t index = 0; index < depth; index++)
+        record->frames[index] = journal_frame(addresses[index]);
+    errno = saved_errno;
+    return record;
+}
+
+struct site_record *entries_find_site(const struct site *site)
+{
+    return site_records[site_index(site)];
+}
+
+struct site_record *entries_site(const struct site *site)
+{
+    struct site_record *known = entries_find_site(site);
+    unsigned index = site_index(site);
+
+    if (known)
+        return known;
+    if (!site_function(site)) {
+        journal->incomplete = true;
+        return NULL;
+    }
+
+    struct site_record *record = site_record_new(site);
+
+    if (!record || !atomic_compare_exchange_strong(&site_records[index], &known, record))
+        return known;
+    for (unsigned used = site_records_used; used <= index;)
+        atomic_compare_exchange_weak(&site_records_used, &used, index + 1);
+    journal_commit(&record->record, RECORD_SITE);
+    journal->progress++;
+    return record;
+}
+
+static struct thread_state *thread_begin(struct thread_state *thread)
+{
+    struct thread_record *record = thread->record;
+
+    if (!record)
+        record = journal_reserve(sizeof *record);
+    if (!record)
+        return NULL;
+    *thread = (struct thread_state){.record = record, .id = gettid()};
+    record->in_call = false;
+    record->site = record->last_collective = 0;
+    record->thread = thread->id;
+    journal_commit(&record->record, RECORD_THREAD);
+    pthread_setspecific(thread_key, thread);
+    return thread;
+}
+
+struct thread_state *entries_thread(void)
+{
+    if (this_thread)
+        return this_thread;
+    for (unsigned index = 0; index < THREAD_LIMIT && !journal->incomplete; index++)
+        if (!thread_is_taken[index] && !atomic_exchange(&thread_is_taken[index], true))
+            return this_thread = thread_begin(&threads[index]);
+    journal->incomplete = true;
+    return NULL;
+}
+
+void entries_event(enum event_kind kind, struct site_record *site, const struct site_record *other,
+                   int code, unsigned detail)
+{
+    uint16_t bit = 1 << kind;
+
+    if ((site->events & bit) || (atomic_fetch_or(&site->events, bit) & bit))
+        return;
+
+    struct event_record *event = journal_reserve(sizeof *event);
+
+    if (!event)
+        return;
+    event->kind = kind;
+    event->thread = gettid();
+    event->order = journal->calls;
+    event->site = site->id;
+    event->other = other ? other->id : 0;
+    event->call = site->counts.calls;
+    event->code = code;
+    event->detail = detail;
+    journal_commit(&event->record, RECORD_EVENT);
+}

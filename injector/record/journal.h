@@ -1,0 +1,24 @@
+/* The mapped file of a recording. Apart from journal_open(), all of it is free of locks and may be
+ * used in a signal handler. */
+#pragma once
+
+#include "error.h"
+#include "recording.h"
+
+/* The header of this process's recording, or NULL while it has none. */
+extern struct recording_header *_Atomic journal;
+
+/* Makes a new file in `folder`, and sets `journal`. */
+bool journal_open(const char *folder, struct error *err);
+
+/* For a forked child: leaves the file to the parent. */
+void journal_detach(void);
+
+/* Returns a zeroed record of at least `bytes`, which readers pass over until journal_commit().
+ * Returns NULL, and marks the recording incomplete, if there is no room. */
+void *journal_reserve(size_t bytes);
+
+void journal_commit(struct record *record, enum record_type type);
+
+/* `address` as module and offset. It records the module if that is new. */
+struct recorded_frame journal_frame(uintptr_t address);

@@ -1,0 +1,226 @@
+#include "record/record.h"
+
+#include "record/endings.h"
+#include "record/handles.h"
+#include "record/journal.h"
+#include "record/scopes.h"
+#include "record/status_use.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+static _Atomic uint64_t last_wait_order;
+
+static void watch_process(void)
+{
+    pthread_atfork(NULL, NULL, journal_detach);
+    endings_watch();
+}
+
+bool record_start(const char *folder, struct error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+
+    journal_detach();
+    entries_start();
+    scopes_start();
+    handles_start();
+    last_wait_order = 0;
+    if (!journal_open(folder, err))
+        return false;
+    pthread_once(&once, watch_process);
+    errno = saved_errno;
+    return true;
+}
+
+void record_rank(int rank)
+{
+    if (journal)
+        journal->rank = rank;
+}
+
+/* False if this call is not being recorded. */
+static bool find_records(struct invocation *invocation, struct thread_state **thread,
+                         struct site_record **site)
+{
+    if (!journal || (call_function(&invocation->call)->traits & TRAIT_GLUE))
+        return false;
+    *site = entries_site(site_of(invocation));
+    *thread = entries_thread();
+    return *site && *thread;
+}
+
+/* The runtime and the driver number their statuses alike, as do cuBLAS and cuBLASLt. */
+static unsigned status_family(unsigned library)
+{
+    if (library == LIBRARY_DRIVER)
+        return LIBRARY_RUNTIME;
+    return library == LIBRARY_CUBLASLT ? LIBRARY_CUBLAS : library;
+}
+
+static void note_text_request(const struct thread_state *thread, const struct call *call,
+                              struct site_record *site)
+{
+    if (!thread->failed || call->symbol->parameter_count == 0)
+        return;
+
+    const struct function *failed = &catalog_functions[thread->failed->function];
+    const struct function *asked = call_function(call);
+    int code = (int)call_integer(call, 0);
+    bool is_same_code = code == thread->failed_code;
+    bool means_the_same =
+        status_family(failed->library) == status_family(asked->library) ||
+        (code == function_library(failed)->oom && code == function_library(asked)->oom);
+
+    if (is_same_code && means_the_same)
+        entries_event(EVENT_TEXT, site, thread->failed, code, 0);
+    else if (is_same_code || code == 0)
+        entries_event(EVENT_WRONG_TEXT, site, thread->failed, code, 0);
+}
+
+void record_call_begin(struct invocation *invocation)
+{
+    const struct function *function = call_function(&invocation->call);
+    struct thread_state *thread;
+    struct site_record *site;
+
+    if (!find_records(invocation, &thread, &site))
+        return;
+
+    uint64_t order = atomic_fetch_add_explicit(&journal->calls, 1, memory_order_relaxed) + 1;
+    uint64_t number = count_one(&site->counts.calls);
+
+    if (number == 1)
+        site->counts.first_order = order;
+    site->counts.last_order = order;
+    site->last_thread = thread->id;
+    thread->is_injecting = false;
+    thread->record->site = site->id;
+    thread->record->in_call = true;
+    if (function->traits & TRAIT_COLLECTIVE)
+        thread->record->last_collective = site->id;
+    if ((function->traits & TRAIT_POLLS) && !site->counts.early_query &&
+        journal->last_work_order > last_wait_order)
+        site->counts.early_query = number;
+    if (function->traits & TRAIT_ERROR_TEXT)
+        note_text_request(thread, &invocation->call, site);
+    handles_check(&invocation->call, site);
+}
+
+static unsigned status_use_flags(const struct site *site)
+{
+    const uintptr_t *returns;
+    size_t count = site_frames(site, &returns);
+    enum status_use use = status_use_at(returns, count);
+
+    return (use == STATUS_USE_DROPPED ? FAULT_STATUS_DROPPED : 0) |
+           (use == STATUS_USE_TESTED ? FAULT_STATUS_TESTED : 0);
+}
+
+void record_fault(struct invocation *invocation, const struct fault *fault)
+{
+    struct thread_state *thread;
+    struct site_record *site;
+
+    if (!find_records(invocation, &thread, &site))
+        return;
+    journal->faults++;
+    thread->is_injecting = true;
+    if (!(site->events & 1 << EVENT_FAULT))
+        entries_event(EVENT_FAULT, site, NULL, fault->error,
+                      (fault->sticky ? FAULT_STICKY : 0) | (fault->deferred ? FAULT_DEFERRED : 0) |
+                          status_use_flags(invocation->site));
+}
+
+static void note_failure(struct thread_state *thread, const struct call *call,
+                         struct site_record *site, int code)
+{
+    const struct function *function = call_function(call);
+
+    count_one(&site->counts.failures);
+    journal->failures++;
+    if (!thread->is_injecting) {
+        entries_event(EVENT_FAILURE, site, NULL, code, 0);
+        handles_check_refused(call, site, code);
+    } else if (function->acquires) {
+        handles_note_failed_output(call, site);
+    }
+    thread->failed = site;
+    thread->failed_code = code;
+    if (function->library == LIBRARY_RUNTIME) {
+        thread->in_slot = site;
+        thread->worked_since_slot = false;
+    }
+}
+
+/* A copy that is not asynchronous has also waited for what came before it. */
+static bool has_waited(const struct function *function)
+{
+    return (function->traits & TRAIT_WAIT) ||
+           ((function->traits & TRAIT_COPY) && !strstr(function_name(function), "Async"));
+}
+
+static void note_success(struct thread_state *thread, const struct call *call,
+                         struct site_record *site)
+{
+    const struct function *function = call_function(call);
+    uint64_t order = site->counts.last_order;
+
+    if (function_does_work(function)) {
+        atomic_store_explicit(&journal->last_work_order, order, memory_order_relaxed);
+        atomic_fetch_add_explicit(&journal->progress, 1, memory_order_relaxed);
+        thread->worked_since_slot = true;
+    }
+    if (has_waited(function))
+        atomic_store_explicit(&last_wait_order, order, memory_order_relaxed);
+    if (journal->faults)
+        count_one(&site->counts.successes_after_fault);
+    if (!function_does_work(function))
+        handles_note_outputs(call);
+}
+
+void record_call_end(struct invocation *invocation, uint64_t result)
+{
+    const struct call *call = &invocation->call;
+    const struct function *function = call_function(call);
+    int code = function->traits & TRAIT_NO_STATUS ? 0 : (int)result;
+    bool is_pending = code && code == function_library(function)->pending;
+    struct thread_state *thread;
+    struct site_record *site;
+
+    if (!find_records(invocation, &thread, &site))
+        return;
+    thread->record->in_call = false;
+    if (function->traits & TRAIT_ERROR_TEXT)
+        return;
+    if (function->traits & TRAIT_LAST_ERROR) {
+        if (code)
+            entries_event(EVENT_SLOT_READ, site, thread->in_slot, code, thread->worked_since_slot);
+        return;
+    }
+    if (code == 0)
+        note_success(thread, call, site);
+    else if (!is_pending)
+        note_failure(thread, call, site, code);
+    scopes_note(thread, call, site, code == 0 || is_pending);
+    site->counts.devices |= 1ULL << (unsigned)thread->device % 64;
+}
+
+void record_unmodelled(struct invocation *invocation)
+{
+    struct thread_state *thread;
+    struct site_record *site;
+
+    if (find_records(invocation, &thread, &site))
+        entries_event(EVENT_UNMODELLED, site, NULL, 0, 0);
+}
+
+void gf_note_checked(const char *library, int code)
+{
+    const struct thread_state *thread = journal ? entries_thread() : NULL;
+
+    (void)library;
+    if (thread && thread->failed && thread->failed_code == code)
+        entries_event(EVENT_CHECKED, thread->failed, NULL, code, 0);
+}
