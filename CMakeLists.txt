@@ -16,7 +16,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Build.cmake)
 
-foreach(folder catalog protocol simulator injector runner checklib)
+foreach(folder catalog binary protocol simulator injector runner checklib)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

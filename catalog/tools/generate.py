@@ -146,16 +146,18 @@ def tables(catalog: Catalog) -> Iterator[str]:
     yield from array("struct function_class catalog_classes", classes)
     names = ["", *(resource["name"] for resource in catalog.resources.values())]
     yield from array("text_id catalog_resource_names", map(texts.add, names))
-    yield f"const text_id catalog_other_vendor_files = {texts.add(catalog.data['vendor']['files'])};"
+    vendor_files = texts.add(catalog.data["vendor"]["files"])
+    yield f"const text_id catalog_other_vendor_files = {vendor_files};"
     yield from texts.lines()
 
 
 def status_list(catalog: Catalog) -> Iterator[str]:
+    yield "/* library, name, code, is out of memory, has lost the context, is pending */"
     for library in catalog.libraries:
         oom = [] if "oom_is_ambiguous" in library.settings else library.codes("oom")
         for name, code in library.statuses.items():
-            flags = f"{int(code in oom)}, {int(library.is_sticky(code))}"
-            yield f"STATUS({library.name}, {name}, {code}, {flags})"
+            flags = (code in oom, library.is_sticky(code), code in library.codes("pending"))
+            yield f"STATUS({library.name}, {name}, {code}, {', '.join(str(+f) for f in flags)})"
 
 
 def symbol_list(catalog: Catalog) -> Iterator[str]:

@@ -1,0 +1,1 @@
+gpufault_folder(binary gpufault_catalog)

@@ -1,0 +1,204 @@
+#include "static_runtime.h"
+
+#include "function_index.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* The public functions stand together, with tens of KiB of private code on either side. */
+    MAX_GAP_BYTES = 8 << 10,
+    MIN_ENTRY_POINTS = 250,
+    /* How far the runtime's private code reaches beyond its public functions. */
+    MAX_REACH_BYTES = 256 << 10,
+};
+
+struct code {
+    const uint8_t *bytes;
+    uint64_t start, end;
+};
+
+static struct code code_of(const struct image *image, const Elf64_Phdr *segment)
+{
+    const uint8_t *bytes = segment && segment->p_type == PT_LOAD && segment->p_flags & PF_X
+                               ? image_at(image, segment->p_vaddr, segment->p_filesz)
+                               : NULL;
+
+    if (!bytes || segment->p_filesz < 16 || segment->p_vaddr > INT64_MAX)
+        return (struct code){0};
+    return (struct code){bytes, segment->p_vaddr, segment->p_vaddr + segment->p_filesz};
+}
+
+/* Where the 32-bit displacement at `operand` points, if it ends its instruction. */
+static uint64_t relative_target(const struct code *code, const uint8_t *operand)
+{
+    int32_t displacement;
+
+    memcpy(&displacement, operand, sizeof displacement);
+    return code->start + (operand - code->bytes) + sizeof displacement + displacement;
+}
+
+/* The runtime function whose name `lea name(%rip), %reg` loads, if that is at `opcode`. */
+static const struct symbol *name_loaded(const struct image *image, const struct code *code,
+                                        const uint8_t *opcode)
+{
+    enum { MAX_NAME = 80 };
+
+    if ((opcode[-1] & 0xfb) != 0x48 || (opcode[1] & 0xc7) != 0x05)
+        return NULL;
+
+    const char *name = image_at(image, relative_target(code, opcode + 2), MAX_NAME);
+
+    if (!name || memcmp(name, "cuda", 4) != 0 || !memchr(name, '\0', MAX_NAME))
+        return NULL;
+    return catalog_find_symbol(name, CUDA_13);
+}
+
+/* Each public function loads its own name, for the profiler. The program may load the same names,
+ * but not in hundreds of neighbouring functions. The search runs backwards, because libraries are
+ * linked after the program's own code. */
+static bool find_named(struct survey *survey, const struct image *image, const struct code *code,
+                       const struct function_index *functions)
+{
+    size_t earlier = survey->count;
+    uint64_t lowest = 0;
+
+    for (const uint8_t *opcode = code->bytes + (code->end - code->start) - 6;
+         (opcode = memrchr(code->bytes + 1, 0x8d, opcode - code->bytes - 1));) {
+        uint64_t address = code->start + (opcode - code->bytes);
+
+        if (survey->count > earlier && address + MAX_GAP_BYTES < lowest) {
+            if (survey->count - earlier >= MIN_ENTRY_POINTS)
+                return true;
+            survey->count = earlier;
+        }
+
+        const struct symbol *symbol = name_loaded(image, code, opcode);
+        uint64_t start =
+            symbol ? function_index_start(functions, function_index_find(functions, address))
+                   : lowest;
+
+        if (start != lowest)
+            survey_add(survey, symbol, start);
+        lowest = start;
+    }
+    survey->count = earlier;
+    return false;
+}
+
+/* The functions that nvcc's generated code calls load no name, but they are a run with known sizes.
+ * Without them, only the simulated device's knowledge of kernels and variables is lost. */
+static const struct {
+    char name[28];
+    unsigned bytes;
+} glue[] = {
+    {"__cudaRegisterFatBinary", 0x30},
+    {"__cudaRegisterFatBinaryEnd", 0x30},
+    {"__cudaUnregisterFatBinary", 0x40},
+    {"__cudaRegisterVar", 0x80},
+    {"__cudaRegisterManagedVar", 0x80},
+    {"__cudaRegisterHostVar", 0x40},
+    {"__cudaRegisterFunction", 0x70},
+    {"__cudaInitModule", 0xe0},
+    {"__cudaPushCallConfiguration", 0xa0},
+    {"__cudaPopCallConfiguration", 0xb0},
+    {"__cudaGetKernel", 0},
+};
+
+enum { GLUE_COUNT = sizeof glue / sizeof *glue };
+
+static bool is_glue(const struct function_index *functions, size_t first)
+{
+    for (size_t index = 0; glue[index].bytes; index++)
+        if (function_index_start(functions, first + index) + glue[index].bytes !=
+            function_index_start(functions, first + index + 1))
+            return false;
+    return true;
+}
+
+static void find_glue(struct survey *survey, const struct function_index *functions)
+{
+    uint64_t lowest = survey->entry_points[survey->count - 1].address;
+
+    for (size_t end = function_index_find(functions, lowest);
+         end >= GLUE_COUNT && lowest - function_index_start(functions, end) < MAX_REACH_BYTES;
+         end--) {
+        if (!is_glue(functions, end - GLUE_COUNT))
+            continue;
+        for (size_t index = 0; index < GLUE_COUNT; index++) {
+            const struct symbol *symbol = catalog_find_symbol(glue[index].name, CUDA_13);
+
+            if (symbol)
+                survey_add(survey, symbol,
+                           function_index_start(functions, end - GLUE_COUNT + index));
+        }
+        return;
+    }
+}
+
+bool static_runtime_find_entries(struct survey *survey, const struct image *image)
+{
+    struct function_index functions = function_index_read(image);
+
+    for (size_t index = 0; functions.count > 0 && index < image->segment_count; index++) {
+        struct code code = code_of(image, &image->segments[index]);
+
+        if (code.bytes && find_named(survey, image, &code, &functions)) {
+            find_glue(survey, &functions);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct extent {
+    uint64_t start, end;
+};
+
+static void extent_add(struct extent *extent, uint64_t start, uint64_t end)
+{
+    extent->start = MIN(extent->start, start);
+    extent->end = MAX(extent->end, end);
+}
+
+/* Adds to `calls` and `slots` each `call *slot(%rip)` in `within` whose slot is in `wanted`. */
+static void find_indirect_calls(const struct code *code, struct extent within, struct extent wanted,
+                                struct extent *calls, struct extent *slots)
+{
+    const uint8_t *end = code->bytes + (MIN(within.end, code->end - 6) - code->start);
+
+    for (const uint8_t *second = code->bytes + (MAX(within.start, code->start) - code->start) + 1;
+         second < end && (second = memchr(second, 0x15, end - second)); second++) {
+        uint64_t slot = relative_target(code, second + 1);
+        uint64_t address = code->start + (second - code->bytes);
+
+        if (second[-1] == 0xff && slot % 8 == 0 && slot >= wanted.start && slot < wanted.end) {
+            extent_add(calls, address, address + 6);
+            extent_add(slots, slot, slot + 8);
+        }
+    }
+}
+
+/* The runtime calls the driver through a private table in .bss, which no other code can name. */
+void static_runtime_widen(struct survey *survey, const struct image *image)
+{
+    struct code code = code_of(image, image_segment_at(image, survey->vendor_start));
+    struct extent calls = {survey->vendor_start, survey->vendor_end}, table = {UINT64_MAX, 0};
+
+    if (!code.bytes || calls.start >= code.end)
+        return;
+    for (size_t index = 0; index < image->segment_count; index++) {
+        const Elf64_Phdr *data = &image->segments[index];
+        struct extent bss = {data->p_vaddr + data->p_filesz, data->p_vaddr + data->p_memsz};
+
+        if (data->p_type == PT_LOAD && bss.start < bss.end)
+            find_indirect_calls(&code, calls, bss, &calls, &table);
+    }
+
+    struct extent nearby = {calls.start - MIN(calls.start, MAX_REACH_BYTES),
+                            calls.end + MAX_REACH_BYTES};
+
+    find_indirect_calls(&code, nearby, table, &calls, &table);
+    survey->vendor_start = calls.start;
+    survey->vendor_end = calls.end;
+}
