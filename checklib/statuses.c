@@ -1,0 +1,65 @@
+#include "statuses.h"
+
+#include <string.h>
+
+/* The catalog lists cuBLAS's statuses again under cuBLASLt. No check selects this number. */
+enum { gf_library_cublaslt_ = gf_library_count_ };
+
+struct status {
+    uint16_t code;
+    uint8_t library;
+    bool out_of_memory;
+    bool context_lost;
+};
+
+/* NOLINTBEGIN(readability-duplicate-include): the list is read once for each form of it. */
+
+static const struct status statuses[] = {
+#define STATUS(library, name, code, is_oom, has_lost_context, ...)                                 \
+    {code, gf_library_##library##_, is_oom, has_lost_context},
+#include "catalog_statuses.def"
+#undef STATUS
+};
+
+/* In the same order. One text, since a pointer to each would cost the loader a relocation. */
+static const char names[] =
+#define STATUS(library, name, ...) #name "\0"
+#include "catalog_statuses.def"
+#undef STATUS
+    ;
+
+enum status_code {
+#define STATUS(library, name, code, ...) library##_##name = (code),
+#include "catalog_statuses.def"
+#undef STATUS
+};
+
+/* NOLINTEND(readability-duplicate-include) */
+
+#define LIBRARY_NAME(unused, name, ...) [gf_library_##name##_] = #name,
+static const char *const library_names[] = {GF_LIBRARIES_(LIBRARY_NAME, ~)};
+
+void gf_identify_status_(struct gf_failure *failure, enum gf_library_ library, unsigned code)
+{
+    const char *name = names;
+
+    failure->library = library_names[library];
+    failure->code = (int)code;
+    failure->name = "an unnamed status";
+    /* The first match, since a deprecated second name comes later. */
+    for (const struct status *status = statuses; *name; status++, name += strlen(name) + 1) {
+        if (status->library == library && status->code == code) {
+            failure->name = name;
+            failure->out_of_memory = status->out_of_memory;
+            failure->context_lost = status->context_lost;
+            return;
+        }
+    }
+}
+
+bool gf_is_failure_(enum gf_library_ library, unsigned code)
+{
+    return code != 0 && !(library == gf_library_runtime_ && code == runtime_cudaErrorNotReady) &&
+           !(library == gf_library_driver_ && code == driver_CUDA_ERROR_NOT_READY) &&
+           !(library == gf_library_nccl_ && code == nccl_ncclInProgress);
+}

@@ -1,0 +1,2 @@
+/* The macros must behave alike in both languages. */
+#include "test_macros.c" /* NOLINT(bugprone-suspicious-include) */
