@@ -25,4 +25,7 @@ void output_end(struct output *output);
  * as spaces. Free it with g_free(). */
 char *output_text(const struct output *output);
 
+/* Its last few lines, without the final newline. Free it with g_free(). */
+char *output_last_lines(const struct output *output);
+
 void output_clear(struct output *output);

@@ -18,3 +18,6 @@ GArray *tree_descendants(pid_t root);
 
 /* What `root` and its descendants are doing at this moment. */
 struct activity tree_activity(pid_t root);
+
+/* The same, but of `root` itself only the CPU time counts. */
+struct activity tree_activity_below(pid_t root);

@@ -1,0 +1,56 @@
+#include "model/stack.h"
+
+#include "model/schema.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+GPtrArray *stack_new(void)
+{
+    return g_ptr_array_new_with_free_func(object_free);
+}
+
+struct frame *stack_add(GPtrArray *stack, const struct frame *frame)
+{
+    struct frame *copy = object_add(stack, &frame_schema);
+
+    *copy = *frame;
+    return copy;
+}
+
+const struct frame *stack_user_frame(const GPtrArray *stack)
+{
+    if (!stack || stack->len == 0)
+        return NULL;
+    for (unsigned i = 0; i < stack->len; i++) {
+        const struct frame *frame = stack->pdata[i];
+
+        if (!frame->foreign)
+            return frame;
+    }
+    return stack->pdata[0];
+}
+
+const char *path_shortened(const char *path)
+{
+    static char *here;
+
+    if (!here) {
+        g_autofree char *current = g_get_current_dir();
+
+        here = g_strconcat(current, "/", NULL);
+    }
+    return g_str_has_prefix(path, here) ? path + strlen(here) : path;
+}
+
+char *frame_place(const struct frame *frame)
+{
+    if (frame && frame->file)
+        return g_strdup_printf("%s:%d", path_shortened(frame->file), frame->line);
+    if (!frame || !frame->module)
+        return g_strdup("(unknown place)");
+    if (frame->function)
+        return g_strdup_printf("%s(%s+0x%" PRIx64 ")", frame->module, frame->function,
+                               frame->function_offset);
+    return g_strdup_printf("%s+0x%" PRIx64, frame->module, frame->offset);
+}

@@ -1,0 +1,90 @@
+#include "process/scratch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 32 };
+
+static char *folder;
+static pid_t owner, janitor;
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+void scratch_remove(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static void remove_at_exit(void)
+{
+    if (getpid() != owner)
+        return;
+    scratch_remove(folder);
+    if (janitor > 0 && kill(janitor, SIGKILL) == 0)
+        waitpid(janitor, NULL, 0);
+}
+
+/* Removes the folder once `lifeline` has no writer: when we and every keeper of ours have gone. */
+static _Noreturn void janitor_run(int lifeline)
+{
+    sigset_t all;
+    char byte;
+
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    setsid();
+    dup2(lifeline, STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    if (read(STDIN_FILENO, &byte, 1) == 0)
+        scratch_remove(folder);
+    _exit(EXIT_SUCCESS);
+}
+
+static bool janitor_start(void)
+{
+    int lifeline[2];
+
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return false;
+    janitor = fork();
+    if (janitor == 0)
+        janitor_run(lifeline[0]);
+    close(lifeline[0]);
+    return janitor > 0;
+}
+
+const char *scratch_folder(struct error *err)
+{
+    if (folder)
+        return folder;
+
+    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+    g_autofree char *path = g_build_filename(parent, "gpufault-XXXXXX", NULL);
+
+    if (!mkdtemp(path)) {
+        error_set(err, "cannot make a temporary folder in %s: %s; set TMPDIR to another place",
+                  parent, strerror(errno));
+        return NULL;
+    }
+    folder = g_steal_pointer(&path);
+    owner = getpid();
+    atexit(remove_at_exit);
+    if (!janitor_start()) {
+        error_set(err, "cannot start a process: %s", strerror(errno));
+        return NULL;
+    }
+    return folder;
+}

@@ -1,0 +1,217 @@
+#include "symbols/module.h"
+
+#include "symbols/names.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdlib.h>
+
+struct module {
+    const char *name;
+    Dwfl *session;
+    Dwfl_Module *elf;  /* NULL if the file cannot be read */
+    GArray *units;     /* struct unit_range, made on first use */
+    GHashTable *known; /* offset to frames */
+};
+
+struct unit_range {
+    Dwarf_Addr start, end;
+    Dwarf_Die unit;
+};
+
+/* libdw asks the servers in DEBUGINFOD_URLS, which only the user's program should see. */
+static int find_local_debug_file(Dwfl_Module *elf, void **data, const char *name, Dwarf_Addr base,
+                                 const char *file, const char *link, GElf_Word checksum,
+                                 char **found)
+{
+    g_autofree char *servers = g_strdup(g_getenv("DEBUGINFOD_URLS"));
+
+    g_unsetenv("DEBUGINFOD_URLS");
+
+    int fd = dwfl_standard_find_debuginfo(elf, data, name, base, file, link, checksum, found);
+
+    if (servers)
+        g_setenv("DEBUGINFOD_URLS", servers, true);
+    return fd;
+}
+
+struct module *module_open(const char *path)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file};
+    struct module *module = g_new0(struct module, 1);
+    g_autofree char *name = g_path_get_basename(path);
+
+    module->name = g_intern_string(name);
+    module->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    module->session = dwfl_begin(&callbacks);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        module->elf = dwfl_report_elf(module->session, name, path, -1, 0, true);
+    dwfl_report_end(module->session, NULL, NULL);
+    return module;
+}
+
+void module_close(struct module *module)
+{
+    g_clear_pointer(&module->units, g_array_unref);
+    g_hash_table_unref(module->known);
+    dwfl_end(module->session);
+    g_free(module);
+}
+
+/* libdw's own search needs .debug_aranges, which clang does not write. */
+static GArray *unit_ranges(Dwarf *dwarf)
+{
+    GArray *ranges = g_array_new(false, false, sizeof(struct unit_range));
+    struct unit_range range;
+    Dwarf_CU *unit = NULL;
+    Dwarf_Addr base;
+
+    while (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0)
+        for (ptrdiff_t next = 0;
+             (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;)
+            if (range.start != 0) /* code that the linker discarded */
+                g_array_append_val(ranges, range);
+    return ranges;
+}
+
+/* Finds the compilation unit of `address`, and changes that to what the unit calls it. */
+static Dwarf_Die *module_unit(struct module *module, Dwarf_Addr *address)
+{
+    Dwarf_Addr bias;
+    Dwarf *dwarf = dwfl_module_getdwarf(module->elf, &bias);
+
+    if (!dwarf)
+        return NULL;
+    if (!module->units)
+        module->units = unit_ranges(dwarf);
+    *address -= bias;
+    for (unsigned i = 0; i < module->units->len; i++) {
+        struct unit_range *range = &g_array_index(module->units, struct unit_range, i);
+
+        if (range->start <= *address && *address < range->end)
+            return &range->unit;
+    }
+    return NULL;
+}
+
+static Dwarf_Word die_number(Dwarf_Die *die, int name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return number;
+}
+
+static const char *die_string(Dwarf_Die *die, int name)
+{
+    Dwarf_Attribute attribute;
+
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *file, int line,
+                            int column)
+{
+    const char *folder = die_string(unit, DW_AT_comp_dir);
+    g_autofree char *path = NULL;
+
+    if (file && (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder))))
+        path = g_canonicalize_filename(file, g_path_is_absolute(file) ? "/" : folder);
+    frame->file = g_intern_string(path ? path : file);
+    frame->line = line;
+    frame->column = column;
+    if (file)
+        frame->function_offset = 0;
+}
+
+/* Adds to `chain` the inlined calls below `scope` that hold `address`, outermost first. Returns
+ * whether anything below `scope` holds it. */
+static bool find_inlined(Dwarf_Die *scope, Dwarf_Addr address, GArray *chain, int depth)
+{
+    enum { DEPTH_LIMIT = 512 };
+    Dwarf_Die die;
+
+    if (depth > DEPTH_LIMIT || dwarf_child(scope, &die) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&die);
+        bool holds = dwarf_haspc(&die, address) == 1;
+        /* A lambda's code is described inside the function that defines it, yet lies outside. */
+        bool may_nest = tag == DW_TAG_namespace || tag == DW_TAG_subprogram ||
+                        tag == DW_TAG_lexical_block || tag == DW_TAG_structure_type ||
+                        tag == DW_TAG_class_type || tag == DW_TAG_module;
+
+        if (holds && tag == DW_TAG_inlined_subroutine)
+            g_array_append_val(chain, die);
+        if (((holds || may_nest) && find_inlined(&die, address, chain, depth + 1)) || holds)
+            return true;
+    } while (dwarf_siblingof(&die, &die) == 0);
+    return false;
+}
+
+/* Adds a frame for each inlined call, and leaves in `outer` the place of the outermost. */
+static void add_inlined_frames(GPtrArray *frames, struct frame *outer, Dwarf_Die *unit,
+                               Dwarf_Addr address)
+{
+    g_autoptr(GArray) chain = g_array_new(false, false, sizeof(Dwarf_Die));
+    Dwarf_Files *files = NULL;
+    Dwarf_Die split = {0};
+
+    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    dwarf_getsrcfiles(unit, &files, NULL);
+    find_inlined(split.cu ? &split : unit, address, chain, 0);
+    for (unsigned i = chain->len; i-- > 0;) {
+        Dwarf_Die *call = &g_array_index(chain, Dwarf_Die, i);
+        struct frame *inner = stack_add(frames, outer);
+        const char *linkage_name = die_string(call, DW_AT_linkage_name);
+
+        inner->inlined = true;
+        inner->function = name_readable(linkage_name ? linkage_name : die_string(call, DW_AT_name));
+        frame_set_place(outer, unit,
+                        dwarf_filesrc(files, die_number(call, DW_AT_call_file), NULL, NULL),
+                        die_number(call, DW_AT_call_line), die_number(call, DW_AT_call_column));
+    }
+}
+
+static void module_describe(struct module *module, struct frame *frame, GPtrArray *frames)
+{
+    Dwarf_Addr address = frame->offset;
+    GElf_Off from_start;
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(module->elf, address, &from_start, &symbol, NULL, NULL, NULL);
+
+    /* In a stripped file the nearest symbol may be some other function. */
+    if (name && from_start < symbol.st_size) {
+        frame->function = name_readable(name);
+        frame->function_offset = from_start;
+    }
+
+    Dwarf_Die *unit = module_unit(module, &address);
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+    int line = 0;
+    int column = 0;
+
+    if (!row)
+        return;
+    dwarf_lineno(row, &line);
+    dwarf_linecol(row, &column);
+    frame_set_place(frame, unit, dwarf_linesrc(row, NULL, NULL), line, column);
+    add_inlined_frames(frames, frame, unit, address);
+}
+
+const GPtrArray *module_frames(struct module *module, uint64_t offset)
+{
+    GPtrArray *frames = g_hash_table_lookup(module->known, GSIZE_TO_POINTER(offset));
+    struct frame frame = {.module = module->name, .offset = offset};
+
+    if (frames)
+        return frames;
+    frames = stack_new();
+    if (module->elf)
+        module_describe(module, &frame, frames);
+    stack_add(frames, &frame);
+    g_hash_table_insert(module->known, GSIZE_TO_POINTER(offset), frames);
+    return frames;
+}

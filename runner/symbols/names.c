@@ -1,0 +1,54 @@
+#include "symbols/names.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* From the C++ ABI, which has no header for C. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
+const char *name_readable(const char *symbol)
+{
+    if (!symbol)
+        return NULL;
+
+    g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
+    char *demangled = g_str_has_prefix(stem, "_Z") ? __cxa_demangle(stem, NULL, NULL, NULL) : NULL;
+    const char *name = g_intern_string(demangled ? demangled : *stem ? stem : symbol);
+
+    free(demangled);
+    return name;
+}
+
+char *name_bare(const char *name)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    GString *bare = g_string_new(NULL);
+    int depth = 0;
+
+    for (const char *at = name; *at; at++) {
+        if (g_str_has_prefix(at, anonymous)) {
+            at += strlen(anonymous) - 1;
+        } else if (depth == 0 && g_str_has_suffix(bare->str, "operator") && !g_ascii_isalnum(*at) &&
+                   *at != '_') {
+            g_string_append_len(bare, at, 1 + strcspn(at + 1, "("));
+            break;
+        } else if (strchr("<({[", *at)) {
+            if (depth++ == 0 && *at == '{')
+                g_string_append(bare, "lambda");
+        } else if (strchr(">)}]", *at)) {
+            depth -= depth > 0;
+        } else if (depth == 0 && *at == ' ') {
+            bool is_qualifier = at > name && at[-1] == ')';
+
+            if (is_qualifier)
+                at += strcspn(at, ":") - 1;
+            else
+                g_string_truncate(bare, 0);
+        } else if (depth == 0) {
+            g_string_append_c(bare, *at);
+        }
+    }
+    return g_string_free(bare, false);
+}

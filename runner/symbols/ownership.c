@@ -1,0 +1,166 @@
+#include "symbols/ownership.h"
+
+#include "symbols/names.h"
+#include "symbols/source.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* Longer lines are generated code, and would only swell the reports. */
+enum { SOURCE_LINE_LIMIT = 400 };
+
+static const char *const foreign_modules[] = {
+    "/lib/*",
+    "/lib64/*",
+    "/usr/lib/*-linux-gnu/*",
+    "/usr/lib64/*",
+    "*/libc.so*",
+    "*/libstdc++.so*",
+    "*/libgcc_s.so*",
+    "*/ld-linux*",
+    "*/lib[atl]san.so*",
+    "*/libgomp*.so*",
+    "*/libcuda.so*",
+    "*/libcudart*.so*",
+    "*/libcublas*.so*",
+    "*/libnccl.so*",
+    "*/site-packages/nvidia/*",
+    "*/libgpufault.so*",
+    "linux-vdso*",
+    NULL,
+};
+
+/* What the compiler and our own macros put between the user's line and the call. */
+static const char *const shim_files[] = {
+    "*/cuda_runtime.h",
+    "*/cuda_runtime_api.h",
+    "*/crt/device_functions.h",
+    "*/crt/host_runtime.h",
+    "*.cudafe1.stub.c",
+    "*/cublas_api.h",
+    "*/cublas_v2.h",
+    "*/cublasLt.h",
+    "*/include/gpufault/*",
+    NULL,
+};
+
+static const char *const shim_functions[] = {
+    "*__device_stub__*", "cudaError cuda[A-Z]*<*", "cudaLaunchKernel*", "__cudaLaunch*", NULL,
+};
+
+static const char *const foreign_files[] = {
+    "/usr/include/*",
+    "/usr/lib/*",
+    "/usr/local/include/*",
+    "*/include/c++/*",
+    "*/targets/*-linux/include/*",
+    "*/cuda/include/*",
+    "*/cuda-[0-9]*.[0-9]/include/*",
+    "*/include/cccl/*",
+    "*/include/thrust/*",
+    "*/include/cub/*",
+    "*/site-packages/*",
+    "*/_deps/*-src/*",
+    NULL,
+};
+
+/* For code without debug information. */
+static const char *const foreign_namespaces[] = {
+    "std::", "__gnu_cxx::", "thrust::", "cub::", "gf::", NULL};
+
+static const char *const header_files[] = {"*.h", "*.hh", "*.hpp", "*.hxx", "*.cuh", "*.inl", NULL};
+
+static bool matches(const char *const *patterns, const char *text)
+{
+    for (; text && *patterns; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return false;
+}
+
+bool ownership_module_is_foreign(const char *path)
+{
+    return matches(foreign_modules, path);
+}
+
+static bool in_foreign_namespace(const char *function)
+{
+    g_autofree char *bare = name_bare(function ? function : "");
+
+    for (const char *const *prefix = foreign_namespaces; *prefix; prefix++)
+        if (g_str_has_prefix(bare, *prefix))
+            return true;
+    return false;
+}
+
+static bool is_kernel_stub(const struct frame *frame)
+{
+    return frame->function && strstr(frame->function, "__device_stub__");
+}
+
+static bool is_shim(const GPtrArray *stack, unsigned index)
+{
+    const struct frame *frame = stack->pdata[index];
+
+    if (matches(shim_files, frame->file) || matches(shim_functions, frame->function))
+        return true;
+
+    /* nvcc gives a kernel's name and line to a host function that only calls the kernel's stub,
+     * and the stub's name holds the kernel's. */
+    const struct frame *callee = index > 0 ? stack->pdata[index - 1] : NULL;
+
+    if (!callee || !is_kernel_stub(callee) || !frame->function)
+        return false;
+
+    g_autofree char *bare = name_bare(frame->function);
+    const char *last_part = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
+    g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(last_part), last_part);
+    g_autofree char *plain = g_strconcat("__device_stub_", last_part, NULL);
+
+    return strstr(callee->function, mangled) || strstr(callee->function, plain);
+}
+
+/* A header's `return cudaMalloc(...);` only hands the status on, so the caller's line says more. */
+static bool is_forwarding_wrapper(const struct frame *frame)
+{
+    return frame->source && matches(header_files, frame->file) &&
+           g_regex_match_simple("\\breturn\\s+(::)?\\w+(<.*>)?\\s*\\(", frame->source, G_REGEX_RAW,
+                                0);
+}
+
+static void drop_start_up(GPtrArray *stack)
+{
+    for (unsigned i = stack->len; i-- > 0;) {
+        if (g_strcmp0(((struct frame *)stack->pdata[i])->function, "main") == 0) {
+            g_ptr_array_set_size(stack, i + 1);
+            return;
+        }
+    }
+}
+
+void ownership_mark(GPtrArray *stack)
+{
+    unsigned shims = 0;
+    bool met_user = false;
+
+    drop_start_up(stack);
+    for (unsigned i = 0; i < stack->len; i++) {
+        struct frame *frame = stack->pdata[i];
+        bool shim = is_shim(stack, i);
+
+        shims += shim && shims == i;
+        frame->foreign = frame->foreign || shim || matches(foreign_files, frame->file) ||
+                         in_foreign_namespace(frame->function);
+        if (frame->foreign || !frame->file)
+            continue;
+
+        const char *text = source_line(frame->file, frame->line);
+
+        if (text && strlen(text) <= SOURCE_LINE_LIMIT)
+            frame->source = g_intern_string(text);
+        frame->foreign = !met_user && is_forwarding_wrapper(frame);
+        met_user = !frame->foreign;
+    }
+    if (shims < stack->len)
+        g_ptr_array_remove_range(stack, 0, shims);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+inline __attribute__((always_inline)) int forward(int (*call)())
+{
+    return call();
+}
