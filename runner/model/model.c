@@ -155,6 +155,15 @@ bool sweep_is_partial(const struct sweep *sweep)
            sweep_has_gap(sweep, GAP_SHARD_MISSING);
 }
 
+bool sweep_covers_all(const struct sweep *sweep)
+{
+    for (unsigned i = 0; i < sweep->trials->len; i++)
+        if (!trial_was_judged(sweep->trials->pdata[i]))
+            return false;
+    return sweep->mode == MODE_SWEEP && sweep->shard == 0 && sweep->gaps->len == 0 &&
+           sweep->trials->len > 0;
+}
+
 bool trial_was_judged(const struct trial *trial)
 {
     return trial->verdict != VERDICT_NOT_REACHED && trial->verdict != VERDICT_INCONCLUSIVE;

@@ -55,7 +55,7 @@ enum gap_kind {
     GAP_SHARD_MISSING,    /* partial, and never a pass */
     GAP_CLEAN_RUN_FAILED, /* so later sites were not reached */
     GAP_LIMIT,            /* more sites or resources than can be recorded */
-    GAP_NOT_INTERCEPTED,  /* a library or a process that the injector could not reach */
+    GAP_NOT_INTERCEPTED,  /* code that the injector could not reach; never a pass */
     GAP_OTHER,
     GAP_KIND_COUNT
 };
@@ -100,6 +100,7 @@ struct injected_fault {
     char *function;
     char *error;
     char *spec; /* the rule that injects this fault alone */
+    char *site;
     GPtrArray *stack;
 };
 
@@ -201,6 +202,9 @@ bool sweep_has_gap(const struct sweep *sweep, enum gap_kind kind);
 
 /* Whether trials that were planned have not run. */
 bool sweep_is_partial(const struct sweep *sweep);
+
+/* Whether every site was tried and judged, so that a finding that is absent has been fixed. */
+bool sweep_covers_all(const struct sweep *sweep);
 
 /* Whether the fault happened and its outcome is known. */
 bool trial_was_judged(const struct trial *trial);

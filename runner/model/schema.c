@@ -55,6 +55,7 @@ static const struct field injected_fault_fields[] = {
     {FIELD(injected_fault, function, STRING), .required = true},
     {FIELD(injected_fault, error, STRING)},
     {FIELD(injected_fault, spec, STRING)},
+    {FIELD(injected_fault, site, STRING)},
     {FIELD(injected_fault, stack, STACK), .items = &frame_schema},
     {0},
 };

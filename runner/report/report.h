@@ -12,6 +12,9 @@ void report_add_flags(GOptionContext *flags);
  * it before any long work. */
 bool report_prepare(struct error *err);
 
+/* The first path to be written that `matches`, or NULL. */
+const char *report_find_output(bool (*matches)(const char *path, void *data), void *data);
+
 /* Whether `trial` has anything that is a finding under --strict and --fail-on, and so is worth a
  * confirming run. The judge itself need not know those flags. */
 bool report_trial_fails(const struct trial *trial);

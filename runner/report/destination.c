@@ -1,0 +1,103 @@
+#include "report/destination.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool destination_is_stdout(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+/* Renaming a new file over one of these would destroy it. */
+static bool is_stream(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, "/dev/stderr") == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+/* Follows links, so that it is their target that is replaced. */
+static char *resolved(const char *path)
+{
+    g_autofree char *whole = realpath(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *name = g_path_get_basename(path);
+
+    return whole ? g_steal_pointer(&whole)
+                 : g_build_filename(real_folder ? real_folder : folder, name, NULL);
+}
+
+static bool refuse(const char *path, int number, struct error *err)
+{
+    return error_set(err, "cannot write %s: %s", path, strerror(number));
+}
+
+bool destination_check(const char *path, struct error *err)
+{
+    if (destination_is_stdout(path))
+        return true;
+    if (*path == '\0')
+        return error_set(err, "a report's file name is empty");
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, "/"))
+        return refuse(path, EISDIR, err);
+    if (access(path, W_OK) != 0 && errno != ENOENT)
+        return refuse(path, errno, err);
+    if (is_stream(path))
+        return true;
+
+    g_autofree char *target = resolved(path);
+    g_autofree char *probe = g_strconcat(target, ".XXXXXX", NULL);
+    int fd = mkstemp(probe);
+
+    if (fd < 0)
+        return refuse(path, errno, err);
+    unlink(probe);
+    close(fd);
+    return true;
+}
+
+static bool stream_write(const char *path, const GString *text, struct error *err)
+{
+    FILE *stream = destination_is_stdout(path) ? stdout : fopen(path, "ae");
+    bool written =
+        stream && fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0;
+
+    if (!written)
+        refuse(path, errno, err);
+    if (stream && stream != stdout)
+        fclose(stream);
+    return written;
+}
+
+bool destination_write(const char *path, const GString *text, struct error *err)
+{
+    if (destination_is_stdout(path) || is_stream(path))
+        return stream_write(path, text, err);
+
+    g_autofree char *target = resolved(path);
+    g_autoptr(GError) problem = NULL;
+    struct stat earlier;
+    int mode = stat(target, &earlier) == 0 ? (int)(earlier.st_mode & ACCESSPERMS) : DEFFILEMODE;
+
+    return g_file_set_contents_full(target, text->str, text->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    mode, &problem) ||
+           error_set(err, "cannot write %s: %s", path, problem->message);
+}
+
+bool destination_same(const char *left, const char *right)
+{
+    if (destination_is_stdout(left) || destination_is_stdout(right))
+        return destination_is_stdout(left) && destination_is_stdout(right);
+
+    g_autofree char *left_target = resolved(left);
+    g_autofree char *right_target = resolved(right);
+
+    return !is_stream(left) && strcmp(left_target, right_target) == 0;
+}

@@ -1,0 +1,238 @@
+#include "report/diagnostic.h"
+
+#include "report/advice.h"
+#include "report/text.h"
+#include "report/wording.h"
+
+#include <string.h>
+
+/* How much is shown without --verbose. */
+enum { SHOWN_CALLERS = 3, SHOWN_OUTPUT_LINES = 4, SHOWN_OTHERS = 5 };
+
+void printer_put(const struct printer *printer, enum style style, const char *format, ...)
+{
+    static const char *const codes[] = {[STYLE_BOLD] = "1",
+                                        [STYLE_BAD] = "1;31",
+                                        [STYLE_WARNING] = "1;35",
+                                        [STYLE_GOOD] = "1;32",
+                                        [STYLE_NOTE] = "1;36"};
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *text = text_one_line(raw);
+
+    if (printer->colour && style != STYLE_PLAIN)
+        g_string_append_printf(printer->out, "\033[%sm%s\033[m", codes[style], text);
+    else
+        g_string_append(printer->out, text);
+}
+
+void printer_end_line(const struct printer *printer)
+{
+    g_string_append_c(printer->out, '\n');
+}
+
+static void print_place(const struct printer *printer, const struct frame *frame, enum style style,
+                        const char *severity)
+{
+    g_autofree char *place = frame_place(frame);
+
+    if (frame && frame->file && frame->column > 0)
+        printer_put(printer, STYLE_BOLD, "%s:%d: ", place, frame->column);
+    else
+        printer_put(printer, STYLE_BOLD, "%s: ", place);
+    printer_put(printer, style, "%s: ", severity);
+}
+
+static void print_source(const struct printer *printer, const struct frame *frame)
+{
+    if (!frame || !frame->source)
+        return;
+    printer_put(printer, STYLE_PLAIN, "%5d | %s", frame->line, frame->source);
+    printer_end_line(printer);
+    if (frame->column < 1 || (size_t)frame->column > strlen(frame->source))
+        return;
+
+    g_autofree char *lead = g_utf8_make_valid(frame->source, frame->column - 1);
+    size_t width =
+        strspn(frame->source + frame->column - 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    g_autofree char *underline = g_strnfill(MAX(width, 1), '~');
+
+    printer_put(printer, STYLE_PLAIN, "      | ");
+    for (const char *at = lead; *at; at = g_utf8_next_char(at))
+        g_string_append_c(printer->out, *at == '\t' ? '\t' : ' ');
+    underline[0] = '^';
+    printer_put(printer, STYLE_GOOD, "%s", underline);
+    printer_end_line(printer);
+}
+
+static void print_note(const struct printer *printer, const struct frame *frame,
+                       const char *message)
+{
+    print_place(printer, frame, STYLE_NOTE, "note");
+    printer_put(printer, STYLE_PLAIN, "%s", message);
+    printer_end_line(printer);
+    print_source(printer, frame);
+}
+
+static void print_label(const struct printer *printer, const char *label, const char *text)
+{
+    printer_put(printer, STYLE_BOLD, "%9s ", label);
+    printer_put(printer, STYLE_PLAIN, "%s", text);
+    printer_end_line(printer);
+}
+
+static void print_callers(const struct printer *printer, const GPtrArray *stack)
+{
+    const struct frame *user = stack_user_frame(stack);
+    unsigned shown = 0;
+
+    for (unsigned i = 0; user && i < stack->len; i++) {
+        const struct frame *frame = stack->pdata[i];
+
+        if (!printer->verbose && ((frame->foreign && frame != user) || shown > SHOWN_CALLERS))
+            continue;
+
+        g_autofree char *place = frame_place(frame);
+        g_autofree char *text = frame->file && frame->function
+                                    ? g_strdup_printf("%s at %s", frame->function, place)
+                                    : g_strdup(place);
+
+        print_label(printer, shown++ == 0 ? "in:" : "from:", text);
+    }
+}
+
+/* The calls that were made to fail, where the first line has not shown them. */
+static void print_faults(const struct printer *printer, const struct group *group)
+{
+    const struct trial *trial = group->lead.trial;
+
+    if (trial->faults->len > 1) {
+        for (unsigned i = 0; i < trial->faults->len; i++) {
+            const struct injected_fault *fault = trial->faults->pdata[i];
+            g_autofree char *message = g_strdup_printf("fault %u of %u: %s failed here", i + 1,
+                                                       trial->faults->len, fault->function);
+
+            print_note(printer, stack_user_frame(fault->stack), message);
+        }
+    } else if (finding_cause(group->lead.finding)) {
+        g_autofree char *message = g_strdup_printf("after %s failed here", trial->function);
+
+        print_note(printer, stack_user_frame(trial->stack), message);
+    }
+}
+
+static void print_locations(const struct printer *printer, const struct finding *finding)
+{
+    for (unsigned i = 0; i < finding->locations->len; i++) {
+        const struct location *location = finding->locations->pdata[i];
+
+        if (location != finding_cause(finding) && stack_user_frame(location->stack))
+            print_note(printer, stack_user_frame(location->stack), location->message);
+    }
+}
+
+/* Each other kind at the same line, or each other line with the same cause, once. */
+static void print_others(const struct printer *printer, const struct group *group)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool has_cause = finding_cause(group->lead.finding) != NULL;
+    unsigned count = 0;
+
+    for (int i = -1; i < (int)group->sightings->len; i++) {
+        struct sighting other =
+            i < 0 ? group->lead : g_array_index(group->sightings, struct sighting, i);
+        const char *kind = finding_kind_names[other.finding->kind];
+        g_autofree char *place = frame_place(stack_user_frame(other.trial->stack));
+
+        if (!g_hash_table_add(seen, g_strconcat(kind, place, NULL)) || i < 0)
+            continue;
+
+        g_autofree char *text =
+            has_cause ? g_strdup_printf("when %s fails at %s", other.trial->function, place)
+                      : g_strdup_printf("%s [%s]", other.finding->message, kind);
+
+        if (++count <= SHOWN_OTHERS || printer->verbose)
+            print_label(printer, "also:", text);
+    }
+    if (count > SHOWN_OTHERS && !printer->verbose) {
+        g_autofree char *text =
+            g_strdup_printf("%u more, which --verbose lists", count - SHOWN_OTHERS);
+
+        print_label(printer, "also:", text);
+    }
+}
+
+static void print_output(const struct printer *printer, const char *output)
+{
+    g_autofree char *text = g_strchomp(text_printable(output));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    unsigned count = g_strv_length(lines);
+    unsigned first = printer->verbose ? 0 : count - MIN(count, SHOWN_OUTPUT_LINES);
+
+    for (unsigned i = first; i < count; i++) {
+        g_autofree char *line = g_strconcat("| ", lines[i], NULL);
+
+        print_label(printer, i == first ? "output:" : "", line);
+    }
+}
+
+static void print_trial(const struct printer *printer, const struct trial *trial)
+{
+    g_autofree char *outcome = trial_outcome(trial);
+
+    print_label(printer, "fault:", outcome);
+    print_callers(printer, trial->stack);
+    if (trial->reason && !trial_was_judged(trial))
+        print_label(printer, "reason:", trial->reason);
+    if (trial->seed) {
+        g_autofree char *text =
+            g_strdup_printf("%s fired %d fault%s, shrunk to %u", trial->seed, trial->faults_fired,
+                            plural(trial->faults_fired), trial->faults->len);
+
+        print_label(printer, "seed:", text);
+    }
+    for (unsigned i = 0; i < trial->ranks->len; i++) {
+        g_autofree char *text = rank_state_text(trial->ranks->pdata[i]);
+
+        print_label(printer, i == 0 ? "ranks:" : "", text);
+    }
+    print_output(printer, trial->output);
+}
+
+void diagnostic_print_head(const struct printer *printer, const struct group *group)
+{
+    static const char *const severities[] = {
+        [STANDING_NEW] = "error", [STANDING_ACCEPTED] = "accepted", [STANDING_NOTE] = "note"};
+    enum style style = group->standing == STANDING_NEW ? STYLE_BAD : STYLE_NOTE;
+
+    print_place(printer, group->frame, style, severities[group->standing]);
+    printer_put(printer, STYLE_PLAIN, "%s [", group->lead.finding->message);
+    printer_put(printer, style, "%s", finding_kind_names[group->lead.finding->kind]);
+    printer_put(printer, STYLE_PLAIN, "]");
+    printer_end_line(printer);
+}
+
+void diagnostic_print_body(const struct printer *printer, const struct summary *summary,
+                           const struct group *group)
+{
+    const struct trial *trial = group->lead.trial;
+    g_autofree char *repeat = trial_repeat_line(summary, trial);
+
+    print_source(printer, group->frame);
+    print_faults(printer, group);
+    print_locations(printer, group->lead.finding);
+    print_trial(printer, trial);
+    print_others(printer, group);
+    print_label(printer, "fix:", advice[group->lead.finding->kind].fix);
+    if (trial->seed) {
+        g_autofree char *spec = text_shell_word(trial->spec);
+        g_autofree char *text = g_strconcat("FAULT_SPEC=", spec, NULL);
+
+        print_label(printer, "spec:", text);
+    }
+    print_label(printer, "repeat:", repeat);
+}

@@ -1,0 +1,22 @@
+/* One root cause as a compiler would print it: place, source, what went wrong and the usual fix. */
+#pragma once
+
+#include "report/summary.h"
+
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_BAD, STYLE_WARNING, STYLE_GOOD, STYLE_NOTE };
+
+struct printer {
+    GString *out;
+    bool colour;
+    bool verbose; /* whole call stacks and output, and notes in full */
+};
+
+/* Appends text that stays on one line, whatever the arguments hold. */
+void printer_put(const struct printer *printer, enum style style, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void printer_end_line(const struct printer *printer);
+
+/* The first line, and all the rest. */
+void diagnostic_print_head(const struct printer *printer, const struct group *group);
+void diagnostic_print_body(const struct printer *printer, const struct summary *summary,
+                           const struct group *group);

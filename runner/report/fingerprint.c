@@ -1,0 +1,98 @@
+#include "report/fingerprint.h"
+
+#include "model/json.h"
+#include "report/group.h"
+#include "symbols/names.h"
+
+/* A helper may be safe from one caller and not from the next, so the caller is part of it. */
+static const struct frame *user_caller(const GPtrArray *stack)
+{
+    bool passed_first = false;
+
+    for (unsigned i = 0; stack && i < stack->len; i++) {
+        const struct frame *frame = stack->pdata[i];
+
+        if (!frame->foreign && passed_first)
+            return frame;
+        passed_first = passed_first || !frame->foreign;
+    }
+    return NULL;
+}
+
+static const struct frame *cause_frame(const struct finding *finding)
+{
+    const struct location *cause = finding_cause(finding);
+
+    return cause ? stack_user_frame(cause->stack) : NULL;
+}
+
+/* Takes over `text`, which may be NULL. */
+static void set_part(json_t *fingerprint, const char *name, char *text)
+{
+    if (text)
+        json_object_set_new(fingerprint, name, json_text(g_strstrip(text)));
+    g_free(text);
+}
+
+static char *function_of(const struct frame *frame)
+{
+    if (!frame)
+        return NULL;
+    return frame->function ? name_bare(frame->function) : g_strdup(frame->module);
+}
+
+json_t *fingerprint_of(const struct trial *trial, const struct finding *finding)
+{
+    const struct frame *frame = stack_user_frame(trial->stack);
+    const struct frame *cause = cause_frame(finding);
+    json_t *fingerprint = json_object();
+
+    set_part(fingerprint, "file", frame && frame->file ? g_path_get_basename(frame->file) : NULL);
+    set_part(fingerprint, "function", function_of(frame));
+    set_part(fingerprint, "caller", function_of(user_caller(trial->stack)));
+    set_part(fingerprint, "call", g_strdup(trial->function));
+    set_part(fingerprint, "kind", g_strdup(finding_kind_names[finding->kind]));
+    set_part(fingerprint, "source", g_strdup(frame ? frame->source : NULL));
+    set_part(fingerprint, "cause", g_strdup(cause ? cause->source : NULL));
+    return fingerprint;
+}
+
+static void key_append(GString *key, const char *text)
+{
+    for (; text && *text && !g_str_has_prefix(text, "//") && !g_str_has_prefix(text, "/*"); text++)
+        if (!g_ascii_isspace(*text))
+            g_string_append_c(key, *text);
+    g_string_append_c(key, '\n');
+}
+
+char *fingerprint_key(const json_t *fingerprint, bool loose)
+{
+    static const struct {
+        const char *name;
+        bool needs_source;
+    } parts[] = {{"file", true},  {"function", false}, {"caller", false}, {"call", false},
+                 {"kind", false}, {"source", true},    {"cause", true}};
+    GString *key = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (!loose || !parts[i].needs_source)
+            key_append(key, json_string_value(json_object_get(fingerprint, parts[i].name)));
+    return g_string_free(key, false);
+}
+
+char *fingerprint_digest(const struct trial *trial, const struct finding *finding)
+{
+    json_auto_t *fingerprint = fingerprint_of(trial, finding);
+    g_autofree char *key = fingerprint_key(fingerprint, false);
+
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+}
+
+char *fingerprint_instance(const struct trial *trial, const struct finding *finding)
+{
+    g_autofree char *call = frame_identity(stack_user_frame(trial->stack));
+    g_autofree char *caller = frame_identity(user_caller(trial->stack));
+    g_autofree char *cause = frame_identity(cause_frame(finding));
+
+    return g_strjoin("\n", call, caller, cause, NULL);
+}

@@ -1,0 +1,15 @@
+/* The report writers. Each appends a whole document, and only reads the summary. */
+#pragma once
+
+#include "report/diagnostic.h"
+
+#include <jansson.h>
+
+void terminal_write(const struct printer *printer, const struct summary *summary);
+void json_write(GString *out, const struct summary *summary);
+void junit_write(GString *out, const struct summary *summary);
+void sarif_write(GString *out, const struct summary *summary);
+void html_write(GString *out, const struct summary *summary);
+
+/* Appends `document` and a newline, and releases it. */
+void json_append(GString *out, json_t *document);

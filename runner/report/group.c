@@ -1,0 +1,105 @@
+#include "report/group.h"
+
+#include "report/advice.h"
+
+#include <inttypes.h>
+
+const struct location *finding_cause(const struct finding *finding)
+{
+    for (unsigned i = 0; i < finding->locations->len; i++) {
+        const struct location *location = finding->locations->pdata[i];
+
+        if (location->is_cause && stack_user_frame(location->stack))
+            return location;
+    }
+    return NULL;
+}
+
+char *frame_identity(const struct frame *frame)
+{
+    if (!frame)
+        return g_strdup("");
+    if (frame->file)
+        return g_strdup_printf("%s:%d", frame->file, frame->line);
+    return g_strdup_printf("%s+%" PRIx64, frame->module ? frame->module : "", frame->offset);
+}
+
+int frame_compare(const struct frame *left, const struct frame *right)
+{
+    if (!left || !right)
+        return !left - !right;
+    if (!left->file != !right->file)
+        return !left->file - !right->file;
+
+    int order =
+        left->file ? g_strcmp0(left->file, right->file) : g_strcmp0(left->module, right->module);
+
+    if (order != 0)
+        return order;
+    if (left->file)
+        return left->line - right->line;
+    return (left->offset > right->offset) - (left->offset < right->offset);
+}
+
+static int group_compare(const void *left_item, const void *right_item)
+{
+    const struct group *left = *(struct group *const *)left_item;
+    const struct group *right = *(struct group *const *)right_item;
+
+    if (left->standing != right->standing)
+        return (int)left->standing - (int)right->standing;
+    return frame_compare(left->frame, right->frame);
+}
+
+static void group_free(void *group)
+{
+    g_array_unref(((struct group *)group)->sightings);
+    g_free(group);
+}
+
+/* An unchecked call may be ignored in one trial and crash in the next, and has one fix. So
+ * findings without a cause of their own are gathered by the failed call's line, of whatever kind.
+ */
+static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting sighting,
+                       enum standing standing)
+{
+    const struct location *cause = finding_cause(sighting.finding);
+    const struct frame *frame = stack_user_frame(cause ? cause->stack : sighting.trial->stack);
+    g_autofree char *place = frame ? frame_identity(frame) : g_strdup(sighting.trial->spec);
+    g_autofree char *key = g_strdup_printf(
+        "%d %s %s", standing, cause ? finding_kind_names[sighting.finding->kind] : "", place);
+    struct group *group = g_hash_table_lookup(by_cause, key);
+
+    if (!group) {
+        group = g_new(struct group, 1);
+        *group =
+            (struct group){standing, frame, sighting, g_array_new(false, false, sizeof sighting)};
+        g_ptr_array_add(groups, group);
+        g_hash_table_insert(by_cause, g_steal_pointer(&key), group);
+    }
+    if (advice[sighting.finding->kind].precedence < advice[group->lead.finding->kind].precedence)
+        group->lead = sighting;
+    g_array_append_val(group->sightings, sighting);
+}
+
+GPtrArray *groups_gather(const struct sweep *sweep)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (unsigned t = 0; t < sweep->trials->len; t++) {
+        const struct trial *trial = sweep->trials->pdata[t];
+
+        for (unsigned i = 0; i < trial->findings->len; i++) {
+            const struct finding *finding = trial->findings->pdata[i];
+
+            groups_add(groups, by_cause, (struct sighting){trial, finding},
+                       finding->accepted ? STANDING_ACCEPTED : STANDING_NEW);
+        }
+        for (unsigned i = 0; i < trial->notes->len; i++)
+            groups_add(groups, by_cause, (struct sighting){trial, trial->notes->pdata[i]},
+                       STANDING_NOTE);
+    }
+    g_ptr_array_sort(groups, group_compare);
+    return groups;
+}

@@ -1,0 +1,65 @@
+/* The model, after a summary that scripts may read and that loading ignores. */
+#include "model/json.h"
+#include "report/formats.h"
+#include "report/wording.h"
+
+static int append_chunk(const char *chunk, size_t size, void *out)
+{
+    g_string_append_len(out, chunk, size);
+    return 0;
+}
+
+void json_append(GString *out, json_t *document)
+{
+    json_dump_callback(document, append_chunk, out, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+    g_string_append_c(out, '\n');
+    json_decref(document);
+}
+
+static json_t *counts_to_json(const char *const *names, const unsigned *counts)
+{
+    json_t *json = json_object();
+
+    for (size_t i = 0; names[i]; i++)
+        json_object_set_new(json, names[i], json_integer(counts[i]));
+    return json;
+}
+
+static json_t *causes_to_json(const struct summary *summary)
+{
+    json_t *causes = json_array();
+
+    for (unsigned i = 0; i < summary->standings[STANDING_NEW]; i++) {
+        const struct group *group = summary->groups->pdata[i];
+        g_autofree char *place = frame_place(group->frame);
+        g_autofree char *repeat = trial_repeat_line(summary, group->lead.trial);
+
+        json_array_append_new(causes, json_pack("{ss so so so}", "kind",
+                                                finding_kind_names[group->lead.finding->kind],
+                                                "place", json_text(place), "message",
+                                                json_text(group->lead.finding->message), "repeat",
+                                                json_text(repeat)));
+    }
+    return causes;
+}
+
+void json_write(GString *out, const struct summary *summary)
+{
+    static const char *const standing_names[] = {[STANDING_NEW] = "findings",
+                                                 [STANDING_ACCEPTED] = "accepted",
+                                                 [STANDING_NOTE] = "notes",
+                                                 NULL};
+    json_t *totals = counts_to_json(standing_names, summary->standings);
+    json_t *document = json_pack("{si ss so}", "schema", MODEL_SCHEMA, "gpufault", GPUFAULT_VERSION,
+                                 "summary", totals);
+
+    json_object_update_new(
+        totals, json_pack("{sb si si so so so}", "passed",
+                          !summary->no_pass && summary->standings[STANDING_NEW] == 0, "sites",
+                          summary->sites->len, "sites_judged", summary->sites_judged, "verdicts",
+                          counts_to_json(verdict_names, summary->verdicts), "engines",
+                          counts_to_json(engine_names, summary->engines), "causes",
+                          causes_to_json(summary)));
+    json_object_update_new(document, sweep_to_json(summary->sweep));
+    json_append(out, document);
+}
