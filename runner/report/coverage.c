@@ -14,7 +14,7 @@ enum coverage_state trial_state(const struct trial *trial)
             return COVERAGE_FINDING;
     if (trial->findings->len > 0)
         return COVERAGE_ACCEPTED;
-    return trial_was_judged(trial) ? COVERAGE_HANDLED : COVERAGE_UNJUDGED;
+    return trial_was_judged(trial) ? COVERAGE_CLEAN : COVERAGE_UNJUDGED;
 }
 
 static void site_free(void *site)

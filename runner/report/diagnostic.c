@@ -16,6 +16,11 @@ void printer_put(const struct printer *printer, enum style style, const char *fo
                                         [STYLE_WARNING] = "1;35",
                                         [STYLE_GOOD] = "1;32",
                                         [STYLE_NOTE] = "1;36"};
+    static const char *const classes[] = {[STYLE_BOLD] = "",
+                                          [STYLE_BAD] = "finding",
+                                          [STYLE_WARNING] = "unjudged",
+                                          [STYLE_GOOD] = "clean",
+                                          [STYLE_NOTE] = "note"};
     va_list arguments;
 
     va_start(arguments, format);
@@ -24,7 +29,11 @@ void printer_put(const struct printer *printer, enum style style, const char *fo
 
     g_autofree char *text = text_one_line(raw);
 
-    if (printer->colour && style != STYLE_PLAIN)
+    if (printer->medium == MEDIUM_HTML && style == STYLE_PLAIN)
+        markup_append(printer->out, "%s", text);
+    else if (printer->medium == MEDIUM_HTML)
+        markup_append(printer->out, "<b class=\"%s\">%s</b>", classes[style], text);
+    else if (printer->medium == MEDIUM_COLOUR && style != STYLE_PLAIN)
         g_string_append_printf(printer->out, "\033[%sm%s\033[m", codes[style], text);
     else
         g_string_append(printer->out, text);
@@ -32,7 +41,7 @@ void printer_put(const struct printer *printer, enum style style, const char *fo
 
 void printer_end_line(const struct printer *printer)
 {
-    g_string_append_c(printer->out, '\n');
+    g_string_append(printer->out, printer->medium == MEDIUM_HTML ? "</p><p>" : "\n");
 }
 
 static void print_place(const struct printer *printer, const struct frame *frame, enum style style,

@@ -5,9 +5,11 @@
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_BAD, STYLE_WARNING, STYLE_GOOD, STYLE_NOTE };
 
+enum medium { MEDIUM_PLAIN, MEDIUM_COLOUR, MEDIUM_HTML };
+
 struct printer {
     GString *out;
-    bool colour;
+    enum medium medium;
     bool verbose; /* whole call stacks and output, and notes in full */
 };
 

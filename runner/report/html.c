@@ -26,7 +26,7 @@ static void write_header(GString *out, const struct summary *summary)
     g_autofree char *effort = summary_effort(summary);
     const char *tone = summary->standings[STANDING_NEW] > 0 ? "finding"
                        : summary->no_pass                   ? "unjudged"
-                                                            : "handled";
+                                                            : "clean";
 
     markup_append(out,
                   "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -82,13 +82,14 @@ static void write_group(GString *out, const struct summary *summary, const struc
     bool open =
         group->standing == STANDING_NEW && summary->standings[STANDING_NEW] <= OPEN_FINDINGS;
 
-    diagnostic_print_body(&(struct printer){.out = body}, summary, group);
+    diagnostic_print_body(&(struct printer){body, MEDIUM_HTML, false}, summary, group);
     markup_append(out,
                   "<details class=\"card cause %s\"%s><summary><span class=\"tag\">%s</span> <a "
-                  "href=\"#%s\"><code>%s</code></a> %s</summary><pre>%s</pre></details>\n",
+                  "href=\"#%s\"><code>%s</code></a> %s</summary>",
                   classes[group->standing], open ? " open" : "",
                   finding_kind_names[group->lead.finding->kind], anchor, place,
-                  group->lead.finding->message, body->str);
+                  group->lead.finding->message);
+    g_string_append_printf(out, "<div class=\"diagnostic\"><p>%s</p></div></details>\n", body->str);
 }
 
 static void write_groups(GString *out, const struct summary *summary, enum standing standing,

@@ -14,7 +14,7 @@ static const struct {
     [COVERAGE_ACCEPTED] = {"accepted", "accepted"},
     [COVERAGE_UNJUDGED] = {"unjudged", "not judged"},
     [COVERAGE_UNTRIED] = {"untried", "not tried"},
-    [COVERAGE_HANDLED] = {"handled", "handled"},
+    [COVERAGE_CLEAN] = {"clean", "clean"},
 };
 
 /* Neighbours in the sorted sites: those of one file, or of one line. */
@@ -73,7 +73,7 @@ static void write_bar(GString *out, const unsigned *counts)
 
 void html_write_total(GString *out, const struct summary *summary)
 {
-    unsigned handled = summary->site_states[COVERAGE_HANDLED];
+    unsigned handled = summary->site_states[COVERAGE_CLEAN];
     unsigned total = summary->sites->len;
 
     if (total == 0)
@@ -138,7 +138,7 @@ static void write_call_line(GString *out, struct span line)
     const struct frame *frame = line.sites[0]->frame;
     g_autofree char *anchor = html_anchor(frame);
     g_autofree char *place = frame_place(frame);
-    enum coverage_state state = COVERAGE_HANDLED;
+    enum coverage_state state = COVERAGE_CLEAN;
 
     for (unsigned i = 0; i < line.count; i++)
         state = MIN(state, line.sites[i]->state);
@@ -221,7 +221,7 @@ static void write_file_row(GString *out, struct span file, unsigned number)
                   number, file_of(file.sites[0]->frame));
     write_bar(out, counts);
     markup_append(out, "</td><td class=\"number\">%u / %u</td><td class=\"number\">%u</td></tr>\n",
-                  counts[COVERAGE_HANDLED], file.count, counts[COVERAGE_FINDING]);
+                  counts[COVERAGE_CLEAN], file.count, counts[COVERAGE_FINDING]);
 }
 
 void html_write_files(GString *out, const struct summary *summary)
@@ -233,7 +233,7 @@ void html_write_files(GString *out, const struct summary *summary)
         return;
     g_string_append(out,
                     "<h2>Coverage by file</h2><div class=\"card\"><table><tr><th>File</th><th></th>"
-                    "<th class=\"number\">Handled</th><th class=\"number\">Failing</th></tr>\n");
+                    "<th class=\"number\">Clean</th><th class=\"number\">Failing</th></tr>\n");
     for (unsigned number = 1; rest.count > 0; number++) {
         struct span file = span_take(&rest, in_one_file);
 

@@ -131,8 +131,8 @@ static void print_to_terminal(const struct summary *summary, unsigned unused_ent
     bool can_colour = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     g_autoptr(GString) text = g_string_new(NULL);
-    const struct printer printer = {text, colour_is("always") || (colour_is("auto") && can_colour),
-                                    flags.verbose};
+    bool colour = colour_is("always") || (colour_is("auto") && can_colour);
+    const struct printer printer = {text, colour ? MEDIUM_COLOUR : MEDIUM_PLAIN, flags.verbose};
 
     if (unused_entries > 0 && sweep_covers_all(summary->sweep)) {
         printer_put(
