@@ -80,8 +80,8 @@ void html_write_total(GString *out, const struct summary *summary)
         return;
     markup_append(
         out,
-        "<div class=\"card padded\"><p><span class=\"figure\">%u%%</span> of error paths are "
-        "handled "
+        "<div class=\"card padded\"><p><span class=\"figure\">%u%%</span> of error paths were "
+        "tried and are clean "
         "<span class=\"quiet\">(%u of the %u call site%s that the program reached)</span></p>",
         (unsigned)(100ULL * handled / total), handled, total, plural(total));
     write_bar(out, summary->site_states);
