@@ -23,6 +23,12 @@ static inline void function_set_remove(struct function_set *set, unsigned functi
     set->bits[function / 64] &= ~(1ULL << function % 64);
 }
 
+static inline void function_set_join(struct function_set *set, const struct function_set *other)
+{
+    for (size_t word = 0; word < sizeof set->bits / sizeof *set->bits; word++)
+        set->bits[word] |= other->bits[word];
+}
+
 /* The first member that is at least `from`, or FUNCTION_COUNT. */
 unsigned function_set_next(const struct function_set *set, unsigned from);
 

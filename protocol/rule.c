@@ -139,6 +139,7 @@ static bool parse_fields(struct rule *rule, struct fields *fields, struct error 
         return false;
     fields_advance(fields);
     if (fields->current && trigger_resembles(fields->current)) {
+        rule->has_when = fields->current[0] != '\0';
         if (!trigger_parse(&rule->trigger, fields->current, err))
             return false;
         fields_advance(fields);

@@ -35,6 +35,7 @@ struct rule {
     char *repeat;   /* the fields after `when` that a rule repeating one of its faults needs */
     struct function_set functions;
     struct trigger trigger;
+    bool has_when;
     enum rule_error error;
     int code;
     unsigned options;

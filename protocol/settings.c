@@ -90,6 +90,7 @@ bool settings_read(struct settings *settings, struct error *err)
         .spec = text_variable("FAULT_SPEC"),
         .spec_file = text_variable("FAULT_SPEC_FILE"),
         .log = text_variable("FAULT_LOG"),
+        .scope = text_variable("FAULT_SCOPE"),
         .tally = text_variable("FAULT_TALLY"),
         .record = text_variable("FAULT_RECORD"),
         .device_count = 1,

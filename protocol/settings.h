@@ -7,6 +7,9 @@
 
 enum device_choice { DEVICE_UNASKED, DEVICE_AUTO, DEVICE_GPU, DEVICE_SIM };
 
+/* Said of a seed that was not given; takes it twice, as text. */
+#define SEED_NOTICE "the seed is %s; FAULT_SEED=%s repeats these random faults"
+
 enum { SETTINGS_MAX_DEVICES = 64 };
 
 /* Texts point into the environment, and are NULL when the variable is unset or blank. */
@@ -14,6 +17,7 @@ struct settings {
     const char *spec;      /* FAULT_SPEC */
     const char *spec_file; /* FAULT_SPEC_FILE */
     const char *log;       /* FAULT_LOG */
+    const char *scope;     /* FAULT_SCOPE */
     const char *tally;     /* FAULT_TALLY, from `gpufault run` */
     const char *record;    /* FAULT_RECORD, from `gpufault sweep` */
     enum device_choice device;

@@ -1,0 +1,65 @@
+/* The code that a patched function jumps to, and the data that it reads. Also read by hook.S. */
+#pragma once
+
+#define HOOK_ORIGINAL 8
+#define HOOK_COUNTER 16
+#define HOOK_STACK_WORDS 24
+#define HOOK_WAS_NESTED 32
+
+#define COUNTER_CALLS 0
+#define COUNTER_QUIET_UNTIL 8
+
+#define THREAD_DEPTH 0
+#define THREAD_GENERATION 4
+#define THREAD_CODE_START 8
+#define THREAD_CODE_SIZE 16
+
+#ifndef __ASSEMBLER__
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct counter {
+    _Alignas(64) _Atomic uint64_t calls;
+    /* Calls with a lower number need no attention. */
+    _Atomic uint64_t quiet_until;
+};
+
+struct hook {
+    /* Where calls go: `original`, or one of the three handlers below. */
+    void (*_Atomic handler)(void);
+    /* Runs the vendor's function as if it were not patched. */
+    void (*original)(void);
+    struct counter *_Atomic counter;
+    uint64_t stack_words; /* even, which keeps the stack aligned */
+    /* The dispatcher has seen a nested call, and need not see the others. */
+    atomic_bool was_nested;
+};
+
+struct hook_thread {
+    /* How many intercepted calls this thread is inside. */
+    uint32_t depth;
+    /* A stretch of addresses that held no vendor code in that hook_generation. */
+    uint32_t generation;
+    uintptr_t code_start, code_size;
+};
+
+extern __thread struct hook_thread hook_thread __attribute__((tls_model("initial-exec")));
+extern _Atomic uint32_t hook_generation;
+
+/* Runs the original, marking the calls that it makes as nested. */
+void hook_pass(void);
+/* Counts a call of the program's and passes it on, unless the counter says that it matters. */
+void hook_count(void);
+/* Hands the call to hook_dispatch(). */
+void hook_full(void);
+
+/* Defined by the injector. `registers` are the call's register words, and the stack words follow
+ * `return_slot`. If hook_count() counted the call, `counted` and `number` say so. */
+uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
+                       struct counter *counted, uint64_t number);
+
+/* Calls the original with the given register and stack words. */
+uint64_t hook_forward(const struct hook *hook, const uint64_t *words);
+
+#endif

@@ -1,0 +1,201 @@
+#include "configuration.h"
+
+#include "device.h"
+#include "fault/summary.h"
+#include "intercept/modules.h"
+#include "ledger/ledger.h"
+#include "notice.h"
+#include "process.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_asked;
+static atomic_uint watched;
+
+void configuration_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void configuration_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+bool configuration_is_asked(void)
+{
+    return is_asked;
+}
+
+bool configuration_watches(enum watch watch)
+{
+    return (watched & watch) == watch;
+}
+
+static bool must_see(const struct function *function)
+{
+    if (watched & WATCH_ALL || function->traits & TRAIT_FOLLOWED)
+        return true;
+    if (watched & WATCH_LAST_ERROR && function->traits & TRAIT_LAST_ERROR)
+        return true;
+    return watched & WATCH_RESOURCES &&
+           (ledger_follows(function) || function->traits & TRAIT_REPORTS_MEMORY);
+}
+
+static void route(struct entry *entry)
+{
+    unsigned id = entry->symbol->function;
+    const struct function *function = &catalog_functions[id];
+    struct counter *counter = rules_sole_counter(id);
+    void (*handler)(void) = hook_pass;
+
+    /* Kernels are registered before main, and so before a test can ask for the simulated device. */
+    if (device_may_be_simulated() && (is_asked || function->traits & TRAIT_GLUE))
+        handler = hook_full;
+    else if (!is_asked)
+        handler = entry->hook.original;
+    else if (must_see(function) || rules_name(id))
+        handler = counter && !must_see(function) ? hook_count : hook_full;
+    if (counter)
+        entry->hook.counter = counter;
+    atomic_store_explicit(&entry->hook.handler, handler, memory_order_release);
+}
+
+static void route_module(struct module *module)
+{
+    for (size_t index = 0; index < module->entry_count; index++)
+        if (!module->entries[index].problem)
+            route(&module->entries[index]);
+}
+
+static void route_all(void)
+{
+    FOR_EACH_MODULE (module)
+        route_module(module);
+}
+
+void configuration_reroute(void)
+{
+    configuration_lock();
+    route_all();
+    configuration_unlock();
+}
+
+/* What no rule names is still needed when the device is simulated, or when calls are watched. */
+static void check_whole(const struct module *module)
+{
+    struct function_set all = {0};
+    struct error err;
+
+    for (unsigned function = 0; function < FUNCTION_COUNT; function++)
+        if (!(catalog_functions[function].traits & TRAIT_UNLISTED))
+            function_set_add(&all, function);
+    if (module_intercepts(module, &all, &err))
+        return;
+    if (!module_has_hooks(module) && (device_may_be_simulated() || watched & WATCH_RESOURCES))
+        process_fail(&err);
+    notice("%s", err.message);
+}
+
+void configuration_ask(enum watch watch)
+{
+    if (is_asked && configuration_watches(watch))
+        return;
+    configuration_lock();
+    watched |= watch;
+    if (!atomic_exchange(&is_asked, true))
+        FOR_EACH_MODULE (module)
+            check_whole(module);
+    route_all();
+    configuration_unlock();
+}
+
+static void check_rule(const struct live_rule *live, void *module)
+{
+    struct error err;
+
+    if (!module_intercepts(module, &live->rule.functions, &err))
+        process_fail(&err);
+}
+
+static void attached(struct module *module)
+{
+    if (process_tally)
+        process_tally->has_gpu_library = true;
+    device_note_module(module);
+    rules_each(RULE_FROM_ANYWHERE, check_rule, module);
+    if (is_asked)
+        check_whole(module);
+    route_module(module);
+}
+
+static void attached_too_late(struct module *module)
+{
+    struct error err;
+
+    error_set(&err,
+              "cannot intercept %s: it was loaded unnoticed; link it with the usual start "
+              "files, or load it as the program starts",
+              module->path);
+    process_fail(&err);
+}
+
+static void scan(void (*on_attached)(struct module *))
+{
+    struct error err;
+
+    configuration_lock();
+    if (!modules_scan(on_attached, &err) && is_asked)
+        process_fail(&err);
+    configuration_unlock();
+}
+
+void configuration_scan(void)
+{
+    scan(attached);
+}
+
+void configuration_check_unnoticed(void)
+{
+    scan(attached_too_late);
+}
+
+static bool can_serve(const struct spec *spec, struct error *err)
+{
+    FOR_EACH_MODULE (module)
+        for (size_t index = 0; index < spec->rule_count; index++)
+            if (!module_intercepts(module, &spec->rules[index].functions, err))
+                return false;
+    return true;
+}
+
+bool configuration_add_rules(struct spec *spec, enum rule_origin origin, struct error *err)
+{
+    enum rule_origin replaced = origin == RULE_FROM_CONTROL ? RULE_FROM_SPEC | origin : 0;
+
+    configuration_lock();
+
+    bool is_added = can_serve(spec, err) && rules_have_room(spec, replaced, err);
+
+    if (is_added) {
+        if (spec_is_random(spec))
+            process_choose_seed();
+        rules_each(replaced, summary_say, NULL);
+        rules_replace(replaced, spec, origin);
+        if (!(watched & WATCH_ALL))
+            route_all();
+    }
+    configuration_unlock();
+    spec_free(spec);
+    if (is_added)
+        configuration_ask(WATCH_NOTHING);
+    return is_added;
+}
+
+void configuration_remove_rules(enum rule_origin origins)
+{
+    configuration_lock();
+    rules_replace(origins, &(struct spec){0}, origins);
+    configuration_unlock();
+}

@@ -1,0 +1,121 @@
+#include "device.h"
+
+#include "catalog_layouts.h"
+#include "configuration.h"
+#include "driver.h"
+#include "notice.h"
+#include "process.h"
+#include "record/record.h"
+#include "simulator.h"
+
+_Static_assert((int)SETTINGS_MAX_DEVICES == SIMULATOR_MAX_DEVICES, "FAULT_DEVICE=sim:N");
+
+static _Atomic enum device_choice choice = DEVICE_AUTO;
+static const struct module *_Atomic driver;
+
+void device_start(void)
+{
+    if (process_settings.device == DEVICE_SIM)
+        choice = DEVICE_SIM;
+    else if (process_settings.device == DEVICE_GPU || driver_is_in_kernel())
+        choice = DEVICE_GPU;
+    if (choice != DEVICE_GPU)
+        simulator_start(process_settings.device_count);
+}
+
+void device_note_module(const struct module *module)
+{
+    if (module->has_library[LIBRARY_DRIVER])
+        driver = module;
+}
+
+void device_choose(void)
+{
+    if (choice != DEVICE_AUTO)
+        return;
+    choice = driver_is_installed() ? DEVICE_GPU : DEVICE_SIM;
+    configuration_reroute();
+}
+
+bool device_is_simulated(void)
+{
+    return choice == DEVICE_SIM;
+}
+
+bool device_may_be_simulated(void)
+{
+    return choice != DEVICE_GPU;
+}
+
+static void say_unmodelled(struct invocation *invocation)
+{
+    static atomic_bool is_said[FUNCTION_COUNT];
+
+    if (!atomic_exchange(&is_said[invocation->call.symbol->function], true))
+        notice("the simulated device does not model %s, so it fails with \"not supported\"",
+               function_name(call_function(&invocation->call)));
+    record_unmodelled(invocation);
+}
+
+uint64_t device_call(struct invocation *invocation)
+{
+    enum simulator_answer answer = SIMULATOR_DECLINED;
+    uint64_t result = 0;
+
+    if (device_may_be_simulated())
+        answer = simulator_call(&invocation->call, &result);
+    if (answer == SIMULATOR_UNMODELLED)
+        say_unmodelled(invocation);
+    if (answer == SIMULATOR_DECLINED)
+        result = hook_forward(&invocation->entry->hook, invocation->call.words);
+    return call_function(&invocation->call)->traits & TRAIT_NO_STATUS ? result : (uint32_t)result;
+}
+
+int device_ask(const struct module *module, enum function_id function, const uint64_t *arguments,
+               size_t count)
+{
+    const struct module *owner =
+        catalog_functions[function].library == LIBRARY_DRIVER ? driver : module;
+    const struct entry *entry = owner ? module_entry(owner, function) : NULL;
+    struct call call = {.symbol = entry ? entry->symbol : NULL, .copy = owner ? owner->copy : 0};
+    uint64_t result = -1;
+
+    if (!entry && !device_is_simulated())
+        return -1;
+    if (!entry)
+        call.symbol = catalog_find_symbol(function_name(&catalog_functions[function]), CUDA_13);
+    for (size_t index = 0; index < count && index < call.symbol->parameter_count; index++)
+        call.words[symbol_parameter(call.symbol, index)->word] = arguments[index];
+    hook_thread.depth++;
+    if ((!device_is_simulated() || simulator_call(&call, &result) == SIMULATOR_DECLINED) && entry)
+        result = hook_forward(&entry->hook, call.words);
+    hook_thread.depth--;
+    return (int)result;
+}
+
+int device_current(void)
+{
+    int device = 0;
+
+    /* A thread with no context yet is on device 0. */
+    return DEVICE_ASK(NULL, FN_cuCtxGetDevice, (uintptr_t)&device) == 0 ? device % DEVICE_LIMIT : 0;
+}
+
+bool device_stream_of(const struct call *call, uint64_t *stream)
+{
+    enum { STREAM_PER_THREAD = 2 };
+    int index = symbol_find_resource(call->symbol, RESOURCE_STREAM);
+    const char *config = (const char *)(uintptr_t)call_role(call, ROLE_LAUNCH_CONFIG, 0);
+
+    if (index >= 0)
+        *stream = call_integer(call, index);
+    else if (!config)
+        return false;
+    else if (call_function(call)->library == LIBRARY_RUNTIME)
+        memcpy(stream, config + OFFSET_cudaLaunchConfig_st_stream(CUDA_13), sizeof *stream);
+    else
+        memcpy(stream, config + OFFSET_CUlaunchConfig_st_hStream(CUDA_13), sizeof *stream);
+    if (*stream == 0 && strstr(catalog_text(call->symbol->name), "_ptsz"))
+        *stream = STREAM_PER_THREAD;
+    return true;
+}

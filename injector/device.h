@@ -1,0 +1,37 @@
+/* The device beneath the injector: the vendor's own code, or the simulator. */
+#pragma once
+
+#include "intercept/module.h"
+#include "invocation.h"
+
+enum { DEVICE_LIMIT = 256 };
+
+void device_start(void);
+void device_note_module(const struct module *module);
+
+/* Settles what `auto` means here. It may load the driver, so no lock may be held. */
+void device_choose(void);
+
+/* False until it is settled. */
+bool device_is_simulated(void);
+
+/* True until it is settled otherwise. */
+bool device_may_be_simulated(void);
+
+/* Makes the call for real. */
+uint64_t device_call(struct invocation *invocation);
+
+/* Calls a function that takes only integers and pointers: the driver's, or else `module`'s own.
+ * Returns its status, or -1 if there is no such function. */
+int device_ask(const struct module *module, enum function_id function, const uint64_t *arguments,
+               size_t count);
+
+#define DEVICE_ASK(module, function, ...)                                                          \
+    device_ask(module, function, (const uint64_t[]){__VA_ARGS__},                                  \
+               sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+/* The calling thread's current device, below DEVICE_LIMIT. Initialises nothing. */
+int device_current(void);
+
+/* The stream that a call puts its work on, as the driver names it. False if it takes none. */
+bool device_stream_of(const struct call *call, uint64_t *stream);

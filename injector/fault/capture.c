@@ -1,0 +1,41 @@
+#include "fault/capture.h"
+
+#include "device.h"
+
+/* The stream on which this thread began a capture. A library's call does not name its stream. */
+static __thread uint64_t captured_stream;
+
+void capture_follow(const struct call *call, int status)
+{
+    uint64_t traits = call_function(call)->traits;
+
+    if (traits & TRAIT_BEGINS_CAPTURE && status == 0)
+        device_stream_of(call, &captured_stream);
+    if (traits & TRAIT_ENDS_CAPTURE)
+        captured_stream = 0;
+}
+
+/* Through the driver, which leaves the runtime's last error alone. */
+static void invalidate(uint64_t stream)
+{
+    int state = 0;
+
+    /* A capture forbids the query. */
+    if (DEVICE_ASK(NULL, FN_cuStreamIsCapturing, stream, (uintptr_t)&state) == 0 && state != 0)
+        DEVICE_ASK(NULL, FN_cuStreamQuery, stream);
+}
+
+void capture_spoil(struct invocation *invocation, int status)
+{
+    const uint64_t puts_work = TRAIT_LAUNCH | TRAIT_COPY | TRAIT_WAIT | TRAIT_ENDS_CAPTURE;
+    const struct function *function = call_function(&invocation->call);
+    uint64_t stream;
+
+    if (function->traits & puts_work && device_stream_of(&invocation->call, &stream))
+        invalidate(stream);
+    else if (function->traits & (TRAIT_COMPUTE | TRAIT_COLLECTIVE) && captured_stream &&
+             status == function_library(function)->fatal)
+        invalidate(captured_stream);
+    if (function->traits & TRAIT_ENDS_CAPTURE)
+        capture_follow(&invocation->call, (int)device_call(invocation));
+}

@@ -1,0 +1,184 @@
+#include "intercept/modules.h"
+
+#include "hash.h"
+#include "intercept/vendor_code.h"
+
+#include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+
+/* A module that has been surveyed, whether or not it holds GPU code. */
+struct known {
+    uint64_t identity;
+    uintptr_t vendor_start; /* 0 if it has no vendor code */
+    struct module *module;
+    bool is_present;
+};
+
+struct scan {
+    void (*attached)(struct module *);
+    struct error *err;
+    size_t position; /* in `knowns`, which is in the loader's order */
+    bool has_started, has_failed;
+};
+
+static struct known *knowns;
+static size_t known_count;
+static unsigned long long seen_loads, seen_unloads;
+
+static struct module *_Atomic modules[CALL_MAX_COPIES];
+static atomic_uint module_limit;
+static atomic_bool has_had_library[LIBRARY_COUNT];
+
+struct module *modules_get(unsigned copy)
+{
+    return modules[copy];
+}
+
+unsigned modules_limit(void)
+{
+    return module_limit;
+}
+
+bool modules_have_had(enum library_id library)
+{
+    return has_had_library[library];
+}
+
+static uint64_t identity_of(const struct dl_phdr_info *loaded)
+{
+    uint64_t identity = hash_step(loaded->dlpi_addr, (uintptr_t)loaded->dlpi_name);
+
+    for (size_t index = 0; index < loaded->dlpi_phnum; index++)
+        identity = identity * 31 + loaded->dlpi_phdr[index].p_memsz;
+    return identity;
+}
+
+/* The search starts after the last hit, where the next module nearly always is. */
+static struct known *find_known(struct scan *scan, const struct dl_phdr_info *loaded)
+{
+    uint64_t identity = identity_of(loaded);
+
+    for (size_t tried = 0; tried < known_count; tried++) {
+        struct known *known = &knowns[scan->position++ % known_count];
+
+        if (known->identity == identity)
+            return known;
+    }
+    return NULL;
+}
+
+static int mark_present(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+    struct known *known = find_known(context, loaded);
+
+    (void)size;
+    if (known)
+        known->is_present = !known->module || module_is_patched(known->module);
+    return 0;
+}
+
+static void forget_unloaded(void)
+{
+    size_t kept = 0;
+
+    for (size_t index = 0; index < known_count; index++)
+        knowns[index].is_present = false;
+    dl_iterate_phdr(mark_present, &(struct scan){0});
+    for (size_t index = 0; index < known_count; index++) {
+        struct known known = knowns[index];
+
+        if (known.is_present) {
+            knowns[kept++] = known;
+            continue;
+        }
+        if (known.vendor_start)
+            vendor_code_remove(known.vendor_start);
+        if (known.module) {
+            modules[known.module->copy] = NULL;
+            module_free(known.module);
+        }
+    }
+    known_count = kept;
+}
+
+static bool attach(struct known *known, const struct survey *survey,
+                   const struct dl_phdr_info *loaded, struct scan *scan)
+{
+    const char *path = loaded->dlpi_name[0] ? loaded->dlpi_name : program_invocation_name;
+    unsigned copy = 0;
+
+    while (copy < module_limit && modules[copy])
+        copy++;
+    if (survey->vendor_end)
+        known->vendor_start = loaded->dlpi_addr + survey->vendor_start;
+    if (copy == CALL_MAX_COPIES ||
+        (known->vendor_start &&
+         !vendor_code_add(known->vendor_start, loaded->dlpi_addr + survey->vendor_end)))
+        return error_set(scan->err, "cannot intercept %s: the limit is %d GPU modules in a process",
+                         path, CALL_MAX_COPIES);
+    if (survey->count == 0 && !survey->problem)
+        return true;
+    known->module = module_create(survey, loaded->dlpi_addr, path, copy);
+    if (!known->module)
+        return error_set(scan->err, "cannot intercept %s: out of memory", path);
+    modules[copy] = known->module;
+    if (copy == module_limit)
+        module_limit++;
+    for (unsigned library = 0; library < LIBRARY_COUNT; library++)
+        if (survey->has_library[library])
+            has_had_library[library] = true;
+    scan->attached(known->module);
+    return true;
+}
+
+static bool add_known(const struct dl_phdr_info *loaded, struct scan *scan)
+{
+    struct known *grown = reallocarray(knowns, known_count + 1, sizeof *knowns);
+    struct image image = {
+        .segments = loaded->dlpi_phdr,
+        .segment_count = loaded->dlpi_phnum,
+        .is_loaded = true,
+        .base = loaded->dlpi_addr,
+    };
+    struct survey survey;
+
+    if (!grown)
+        return error_set(scan->err, "out of memory");
+    knowns = grown;
+    knowns[known_count] = (struct known){.identity = identity_of(loaded)};
+    survey_module(&survey, &image, loaded->dlpi_name[0] ? loaded->dlpi_name : "/proc/self/exe");
+
+    struct known *known = &knowns[known_count++];
+    bool is_attached = survey.linkage == LINKAGE_NONE || attach(known, &survey, loaded, scan);
+
+    survey_free(&survey);
+    return is_attached;
+}
+
+static int visit(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+    struct scan *scan = context;
+
+    (void)size;
+    if (!scan->has_started) {
+        scan->has_started = true;
+        if (loaded->dlpi_subs != seen_unloads)
+            forget_unloaded();
+        else if (loaded->dlpi_adds == seen_loads)
+            return 1;
+        seen_loads = loaded->dlpi_adds;
+        seen_unloads = loaded->dlpi_subs;
+    }
+    if (!find_known(scan, loaded) && !add_known(loaded, scan))
+        scan->has_failed = true;
+    return 0;
+}
+
+bool modules_scan(void (*attached)(struct module *), struct error *err)
+{
+    struct scan scan = {.attached = attached, .err = err};
+
+    dl_iterate_phdr(visit, &scan);
+    return !scan.has_failed;
+}

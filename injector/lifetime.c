@@ -1,0 +1,122 @@
+#include "lifetime.h"
+
+#include "configuration.h"
+#include "control.h"
+#include "device.h"
+#include "fault/log.h"
+#include "fault/rules.h"
+#include "fault/summary.h"
+#include "intercept/modules.h"
+#include "leaks.h"
+#include "notice.h"
+#include "process.h"
+#include "record/record.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+static atomic_bool is_prepared;
+static bool is_forked;
+
+static void load_rules(void)
+{
+    const char *path = process_settings.spec_file;
+    struct error err;
+    char *stored = path ? spec_read_file(path, &err) : NULL;
+    const char *text = path ? stored : process_settings.spec;
+    struct spec spec;
+
+    if (!path && !text)
+        return;
+    if (!text || !spec_parse_for_process(&spec, text, &err) ||
+        !configuration_add_rules(&spec, RULE_FROM_SPEC, &err))
+        process_fail(&err);
+    free(stored);
+}
+
+static void before_fork(void)
+{
+    configuration_lock();
+    rules_before_fork();
+    process_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+    rules_after_fork_in_parent();
+    configuration_unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    is_forked = true;
+    is_prepared = false;
+    /* Sends the next call through lifetime_prepare_for_calls(). */
+    hook_generation++;
+    process_after_fork_in_child();
+    rules_after_fork_in_child();
+    control_after_fork_in_child();
+    configuration_unlock();
+}
+
+static void at_exit(int status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    if (!configuration_is_asked())
+        return;
+    configuration_check_unnoticed();
+
+    /* A forked helper with no GPU call has nothing to add to what its parent says, and neither has
+     * a shell to what `gpufault run` says. */
+    if (is_prepared || (!is_forked && (modules_limit() > 0 || !process_tally)))
+        rules_each(RULE_FROM_ANYWHERE, summary_say, NULL);
+    if (is_prepared && process_tally && process_tally->checks_leaks && leaks_say())
+        process_tally->has_leaked = true;
+}
+
+void lifetime_start(void)
+{
+    static bool has_started;
+    const struct settings *settings = &process_settings;
+    struct error err;
+
+    if (has_started)
+        return;
+    has_started = true;
+    process_start();
+    device_start();
+    if (settings->log && !log_open(settings->log, &err))
+        process_fail(&err);
+    if (settings->device != DEVICE_UNASKED || settings->control)
+        configuration_ask(WATCH_NOTHING);
+    if (settings->memory_bytes || (process_tally && process_tally->checks_leaks))
+        configuration_ask(WATCH_RESOURCES);
+    if (settings->record)
+        configuration_ask(WATCH_RESOURCES | WATCH_ALL);
+    load_rules();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    /* Registered this early, it runs after every destructor. atexit() would run it before them. */
+    on_exit(at_exit, NULL);
+}
+
+void lifetime_prepare_for_calls(void)
+{
+    struct error err;
+
+    if (atomic_load_explicit(&is_prepared, memory_order_acquire))
+        return;
+    configuration_lock();
+    if (!is_prepared) {
+        process_take_name();
+        if (device_is_simulated() && !is_forked)
+            notice("using the simulated device: no kernel runs, and no arithmetic is done");
+        if (process_settings.control && !control_start(&err))
+            process_fail(&err);
+        if (process_settings.record && !record_start(process_settings.record, &err))
+            process_fail(&err);
+        record_rank(process_settings.rank);
+        is_prepared = true;
+    }
+    configuration_unlock();
+}

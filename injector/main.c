@@ -1,0 +1,51 @@
+/* How the injector comes to run: when it is loaded, and whenever another module is. */
+#include "configuration.h"
+#include "intercept/patch.h"
+#include "lifetime.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+static void notice_modules(void)
+{
+    int saved_errno = errno;
+
+    lifetime_start();
+    configuration_scan();
+    errno = saved_errno;
+}
+
+/* Every module's start-up code calls this, if it exists, before the module's constructors. */
+__attribute__((visibility("default"))) void __gmon_start__(void)
+{
+    notice_modules();
+}
+
+static struct entry profiler_start;
+
+static void notice_modules_and_start_profiler(void)
+{
+    notice_modules();
+    profiler_start.hook.original();
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    Dl_info self, owner;
+
+    notice_modules();
+    dladdr((void *)load, &self);
+
+    void *called = dlsym(dlopen(NULL, RTLD_LAZY), "__gmon_start__");
+
+    if (!called) {
+        /* Opened with RTLD_LOCAL, where later modules would not find the function. */
+        dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+        dlerror();
+    } else if (dladdr(called, &owner) && owner.dli_fbase != self.dli_fbase) {
+        /* A program built with -pg has its own. */
+        profiler_start.address = called;
+        patch_apply(&profiler_start, 1);
+        profiler_start.hook.handler = notice_modules_and_start_profiler;
+    }
+}

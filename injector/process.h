@@ -1,0 +1,32 @@
+/* What this process was asked for, and who it is among the processes of a run. */
+#pragma once
+
+#include "settings.h"
+#include "tally.h"
+
+/* Constant after process_start(). Its texts are copies. */
+extern struct settings process_settings;
+
+/* NULL unless the process runs under `gpufault run`. */
+extern struct tally *process_tally;
+
+/* Reads the environment, and stops the process if it is wrong. */
+void process_start(void);
+
+/* Says why, and ends the process with status 125. */
+_Noreturn void process_fail(const struct error *err);
+
+/* Chooses a seed unless one was given, and hands it on to child processes. */
+void process_choose_seed(void);
+
+/* Gives the process its name. Called once, and again in a forked child. */
+void process_take_name(void);
+
+/* The same in every run of a command, and different for each of its processes and ranks. */
+const char *process_name(void);
+
+/* Seeds this process's random draws. */
+uint64_t process_stream(void);
+
+void process_before_fork(void);
+void process_after_fork_in_child(void);
