@@ -31,7 +31,7 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-static int run_command(const struct command *command, char **words, struct error *err)
+static int parse_and_run(const struct command *command, char **words, struct error *err)
 {
     g_autoptr(GOptionContext) flags = g_option_context_new(command->operands);
     g_autofree char *name = g_strconcat("gpufault ", command->name, NULL);
@@ -67,7 +67,7 @@ static int dispatch(char **words, struct error *err)
     }
     for (const struct command *const *command = commands; *command; command++)
         if (strcmp(words[0], (*command)->name) == 0)
-            return run_command(*command, words, err);
+            return parse_and_run(*command, words, err);
     error_set(err, "there is no command '%s'; see 'gpufault --help'", words[0]);
     return -1;
 }

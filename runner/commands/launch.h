@@ -11,3 +11,6 @@ void launch_add_flags(GOptionContext *flags);
 /* Returns a copy of `base` in which the injector is preloaded and those flags are in force, or
  * NULL after filling `err`. Free it with g_strfreev(). */
 char **launch_environment(char **base, struct error *err);
+
+/* The folder that holds the injector. Free it with g_free(). */
+char *launch_library_folder(void);
