@@ -1,0 +1,21 @@
+# Builds inside gpufault's own tree, or alone against an installed gpufault:
+#
+#   cmake -S examples -B build -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.22)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75)
+endif()
+project(gpufault_examples LANGUAGES C CXX CUDA)
+
+if(PROJECT_IS_TOP_LEVEL)
+    find_package(gpufault REQUIRED)
+    enable_testing()
+endif()
+find_package(CUDAToolkit REQUIRED)
+find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} [0-9]*/CMakeLists.txt)
+foreach(example IN LISTS examples)
+    cmake_path(GET example PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
