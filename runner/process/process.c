@@ -172,7 +172,7 @@ static void pool_poll_children(struct process_pool *pool)
 static struct child *pool_read(struct process_pool *pool)
 {
     unsigned count = pool->children->len * CHANNEL_COUNT;
-    g_autofree struct pollfd *watched = g_new(struct pollfd, count);
+    struct pollfd *watched = g_new(struct pollfd, count);
     int64_t wait_us = MAX(pool->next_poll_us - g_get_monotonic_time(), 0);
     struct child *ended = NULL;
 
@@ -190,6 +190,7 @@ static struct child *pool_read(struct process_pool *pool)
         else if (watched[i].revents && !ended)
             ended = child;
     }
+    g_free(watched);
     return ended;
 }
 

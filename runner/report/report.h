@@ -6,7 +6,7 @@
 
 #include "model/model.h"
 
-void report_add_flags(GOptionContext *flags);
+void report_add_flags(GOptionContext *context);
 
 /* Checks those flags, reads the accepted findings and refuses paths that cannot be written. Call
  * it before any long work. */

@@ -84,7 +84,9 @@ void markup_append(GString *out, const char *format, ...)
 
             g_string_append(out, escaped);
         } else if (*end == 'f') {
-            g_string_append_printf(out, conversion, va_arg(arguments, double));
+            double real = va_arg(arguments, double);
+
+            g_string_append_printf(out, conversion, real);
         } else if (*end == '%') {
             g_string_append_c(out, '%');
         } else {
