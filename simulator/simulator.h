@@ -17,3 +17,30 @@ enum simulator_answer {
 
 /* Does what a device would do for `call`. */
 enum simulator_answer simulator_call(const struct call *call, uint64_t *result);
+
+/* Taking over from a real device, in the forked child of a process that used one.
+ *
+ * After simulator_start(), call simulator_adopt_thread() once, then tell of everything that is
+ * live. After each simulator_call(), ask simulator_missed_data(). */
+
+/* Makes `device` current on the calling thread, and starts watching for missed data. */
+void simulator_adopt_thread(int device);
+
+/* Fills the calling thread's last-error slot in one copy of the runtime. */
+void simulator_adopt_last_error(unsigned copy, int error);
+
+struct simulator_resource {
+    enum resource_kind kind;
+    uint64_t handle; /* or address */
+    uint64_t size_bytes;
+    int device;
+    bool managed;
+};
+
+/* Tells of a resource that the real device made. Device memory is never touched at its address.
+ * What is left out, or cannot be adopted, counts as missed data when a call uses it. */
+void simulator_adopt(const struct simulator_resource *resource);
+
+/* NULL, or the first function whose answer may differ from the real device's: it read device
+ * memory, asked about the card or a library's state, used something unknown, or failed. */
+const char *simulator_missed_data(void);

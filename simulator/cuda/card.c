@@ -1,0 +1,182 @@
+/* Questions about the card. */
+#include "cuda/card.h"
+
+#include "state/context.h"
+#include "state/storage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char NAME[] = "NVIDIA H100 (simulated by gpufault)";
+enum { FIRST_BUS = 0x10, UUID_BYTES = 16 };
+
+static const int attributes[VALUE_CU_DEVICE_ATTRIBUTE_MAX] = {
+#define ATTRIBUTE(name, value) [VALUE_CU_DEVICE_ATTRIBUTE_##name] = (value),
+#define PROPERTY(name, value, member, element) ATTRIBUTE(name, value)
+#include "card.def"
+#undef ATTRIBUTE
+#undef PROPERTY
+};
+
+static const struct property {
+    int value;
+    int16_t offset_in_12, offset_in_13; /* negative where the version lacks it */
+    int16_t element;
+} properties[] = {
+#define ATTRIBUTE(name, value)
+#define PROPERTY(name, value, member, element)                                                     \
+    {value, OFFSET_cudaDeviceProp_##member(CUDA_12), OFFSET_cudaDeviceProp_##member(CUDA_13),      \
+     element},
+#include "card.def"
+#undef ATTRIBUTE
+#undef PROPERTY
+};
+
+static void write_uuid(char *uuid, int device)
+{
+    memcpy(uuid, "gpufault-device", UUID_BYTES);
+    uuid[UUID_BYTES - 1] = (char)device;
+}
+
+/* Stores `value` through the first argument, if the last is a device. */
+static int reply_about_device(struct request *request, uint64_t value)
+{
+    if (!device_exists(argument_int(request, argument_count(request) - 1)))
+        return INVALID_DEVICE;
+    return reply(request, 0, value);
+}
+
+int model_device_count(struct request *request)
+{
+    return reply(request, 0, devices_count());
+}
+
+int model_driver_version(struct request *request)
+{
+    return reply(request, 0, CARD_DRIVER_VERSION);
+}
+
+int model_device_by_ordinal(struct request *request)
+{
+    return reply_about_device(request, argument(request, 1));
+}
+
+int model_device_choice(struct request *request)
+{
+    return argument(request, 1) ? reply(request, 0, 0) : INVALID_VALUE;
+}
+
+int model_device_memory(struct request *request)
+{
+    return reply_about_device(request, STORAGE_DEVICE_BYTES);
+}
+
+int model_device_attribute(struct request *request)
+{
+    uint64_t attribute = argument(request, 1);
+
+    if (!attribute || attribute >= VALUE_CU_DEVICE_ATTRIBUTE_MAX)
+        return INVALID_VALUE;
+    if (attribute == VALUE_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)
+        return reply_about_device(request, FIRST_BUS + argument(request, 2));
+    return reply_about_device(request, attributes[attribute]);
+}
+
+int model_device_capability(struct request *request)
+{
+    int status = reply_about_device(request, CARD_ARCHITECTURE / 10);
+
+    return status ? status : reply(request, 1, CARD_ARCHITECTURE % 10);
+}
+
+int model_device_properties(struct request *request)
+{
+    const uint64_t total = STORAGE_DEVICE_BYTES;
+    enum cuda_version version = request_version(request);
+    char *bytes = argument_pointer(request, 0);
+    int device = argument_int(request, 1);
+    int bus = FIRST_BUS + device;
+
+    if (!bytes)
+        return INVALID_VALUE;
+    if (!device_exists(device))
+        return INVALID_DEVICE;
+    memset(bytes, 0, SIZE_cudaDeviceProp(version));
+    memcpy(bytes, NAME, sizeof NAME);
+    write_uuid(bytes + OFFSET_cudaDeviceProp_uuid(CUDA_13), device);
+    memcpy(bytes + OFFSET_cudaDeviceProp_totalGlobalMem(CUDA_13), &total, sizeof total);
+    memcpy(bytes + OFFSET_cudaDeviceProp_pciBusID(version), &bus, sizeof bus);
+    for (size_t index = 0; index < sizeof properties / sizeof *properties; index++) {
+        const struct property *each = &properties[index];
+        int offset = version == CUDA_12 ? each->offset_in_12 : each->offset_in_13;
+
+        /* A size_t member has the value in its low half. */
+        if (offset >= 0)
+            memcpy(bytes + offset + each->element * sizeof(int), &each->value, sizeof(int));
+    }
+    return 0;
+}
+
+int model_device_uuid(struct request *request)
+{
+    int status = reply_about_device(request, 0);
+
+    if (!status)
+        write_uuid(argument_pointer(request, 0), argument_int(request, 1));
+    return status;
+}
+
+int model_device_text(struct request *request)
+{
+    char *text = argument_pointer(request, 0);
+    int size = argument_int(request, 1);
+    int device = argument_int(request, 2);
+
+    if (!text || size <= 0)
+        return INVALID_VALUE;
+    if (!device_exists(device))
+        return INVALID_DEVICE;
+    if (request_function(request) == FN_cuDeviceGetName)
+        snprintf(text, size, "%s", NAME);
+    else
+        snprintf(text, size, "0000:%02X:00.0", FIRST_BUS + device);
+    return 0;
+}
+
+int model_device_by_bus(struct request *request)
+{
+    const char *text = argument_pointer(request, 1);
+    const char *colon = text ? strchr(text, ':') : NULL;
+    int device;
+
+    if (!colon)
+        return INVALID_VALUE;
+    /* The domain before the bus is optional. */
+    device = (int)strtol(strchr(colon + 1, ':') ? colon + 1 : text, NULL, 16) - FIRST_BUS;
+    return device_exists(device) ? reply(request, 0, device) : INVALID_DEVICE;
+}
+
+int model_peer_capability(struct request *request)
+{
+    int device = argument_int(request, 1);
+
+    if (!device_exists(device))
+        return INVALID_DEVICE;
+    return reply_about_device(request, device != argument_int(request, 2));
+}
+
+int model_peer_attribute(struct request *request)
+{
+    int device = argument_int(request, 2);
+
+    if (!device_exists(device) || device == argument_int(request, 3))
+        return INVALID_DEVICE;
+    return reply_about_device(request, argument(request, 1) != VALUE_cudaDevP2PAttrPerformanceRank);
+}
+
+int model_priority_range(struct request *request)
+{
+    reply_if_asked(request, 0, 0);
+    reply_if_asked(request, 1, CARD_GREATEST_PRIORITY);
+    return 0;
+}

@@ -1,0 +1,107 @@
+#include "libraries/handle.h"
+
+#include "cuda/card.h"
+#include "state/adoption.h"
+#include "state/storage.h"
+
+struct library_handle *library_handle_of(const struct request *request)
+{
+    return object_find(argument(request, 0), request_parameter(request, 0)->resource);
+}
+
+struct library_handle *library_handle_create(const struct request *request)
+{
+    enum resource_kind kind = call_function(request->call)->acquires;
+    struct library_handle *handle = object_create_as(
+        kind == RESOURCE_PLAN ? object_small_handle() : 0, kind, sizeof *handle, NULL);
+
+    call_store(request->call, 0, handle->object.handle);
+    return handle;
+}
+
+struct stream *library_handle_stream(const struct request *request,
+                                     const struct library_handle *handle)
+{
+    int index = request_find(request, RESOURCE_STREAM);
+
+    return stream_find(request, index < 0 ? handle->stream : argument(request, index));
+}
+
+int model_handle_create(struct request *request)
+{
+    if (!argument(request, 0))
+        return request_library(request)->bad_value;
+    library_handle_create(request);
+    return 0;
+}
+
+int model_handle_with_workspace(struct request *request)
+{
+    if (!storage_has_room(request->context->device))
+        return request_library(request)->oom;
+    return model_handle_create(request);
+}
+
+int model_handle_destroy(struct request *request)
+{
+    struct library_handle *handle = library_handle_of(request);
+
+    if (!handle)
+        return request_library(request)->bad_handle;
+    object_destroy(handle);
+    return 0;
+}
+
+int model_handle_checked(struct request *request)
+{
+    return library_handle_of(request) ? 0 : request_library(request)->bad_handle;
+}
+
+static int exchange(struct request *request, const struct library_handle *handle, uint64_t *value)
+{
+    if (request_parameter(request, 1)->kind != PARAMETER_OUTPUT) {
+        *value = argument(request, 1);
+        return 0;
+    }
+    if (handle->object.adopted)
+        adoption_miss();
+    return reply(request, 1, *value);
+}
+
+int model_handle_stream(struct request *request)
+{
+    struct library_handle *handle = library_handle_of(request);
+
+    return handle ? exchange(request, handle, &handle->stream)
+                  : request_library(request)->bad_handle;
+}
+
+/* Serves every pair such as cublasSetMathMode and cublasGetMathMode. Settings start as 0. */
+int model_handle_setting(struct request *request)
+{
+    struct library_handle *handle = library_handle_of(request);
+    const char *name = strstr(function_name(call_function(request->call)), "et");
+
+    if (!handle)
+        return request_library(request)->bad_handle;
+    for (struct setting *each = handle->settings; each < handle->settings + HANDLE_SETTINGS;
+         each++) {
+        if (!each->name)
+            each->name = name;
+        if (strcmp(each->name, name) == 0)
+            return exchange(request, handle, &each->value);
+    }
+    return UNMODELLED;
+}
+
+int model_handle_version(struct request *request)
+{
+    int status = model_handle_checked(request);
+
+    if (argument_count(request) == 1)
+        return DECLINED;
+    /* cuBLAS writes 13.0.0 with one digit more, and takes a NULL handle. */
+    if (call_function(request->call)->library == LIBRARY_CUBLAS)
+        return reply(request, 1, CARD_DRIVER_VERSION * 10);
+    return status ? status : reply(request, 1, CARD_DRIVER_VERSION);
+}

@@ -1,0 +1,31 @@
+/* A handle of cuBLAS, cuSPARSE, cuSOLVER, cuDNN, cuFFT or cuRAND. */
+#pragma once
+
+#include "state/stream.h"
+
+enum { HANDLE_SETTINGS = 16 };
+
+struct library_handle {
+    struct object object;
+    uint64_t stream;
+    struct setting {
+        const char *name; /* what follows Set or Get in the function's name */
+        uint64_t value;
+    } settings[HANDLE_SETTINGS];
+    struct generator {
+        int type;
+        uint64_t seed, offset;
+        uint64_t position; /* how many values it has made since those were set */
+        bool is_set_up;
+    } generator; /* for cuRAND */
+};
+
+/* The handle in the call's first argument, or NULL. */
+struct library_handle *library_handle_of(const struct request *request);
+
+/* Makes the handle that the call acquires, and stores it through the first argument. */
+struct library_handle *library_handle_create(const struct request *request);
+
+/* The stream in the call's arguments, or else the handle's. NULL if it has been destroyed. */
+struct stream *library_handle_stream(const struct request *request,
+                                     const struct library_handle *handle);

@@ -1,0 +1,55 @@
+/* Reads and checks the calls that exchange data. */
+#include "nccl/communicator.h"
+#include "nccl/group.h"
+
+static struct operation read_operation(const struct request *request)
+{
+    bool has_two_buffers = request_parameter(request, 1)->kind == PARAMETER_OUTPUT;
+
+    return (struct operation){
+        .function = request_function(request),
+        .source = argument(request, 0),
+        .target = argument(request, has_two_buffers),
+        .count = call_role(request->call, ROLE_SIZE, 0),
+        .datatype = (int)call_role(request->call, ROLE_DATATYPE, 0),
+        .peer = (int)call_role(request->call, ROLE_PEER, 0),
+    };
+}
+
+static int add_operation(struct request *request)
+{
+    const struct communicator *self = communicator_of(request);
+    struct operation operation = read_operation(request);
+    uint64_t reduction = call_role(request->call, ROLE_REDUCTION, VALUE_ncclSum);
+    int status = communicator_admit(self);
+    const struct stream *stream;
+
+    if (status)
+        return status;
+    if (self->is_revoked)
+        return NCCL_BAD_USAGE;
+    if (operation.peer < 0 || operation.peer >= self->size ||
+        (unsigned)operation.datatype >= VALUE_ncclNumTypes ||
+        !reduction_find(reduction, operation.datatype, &operation.reduction))
+        return NCCL_BAD_ARGUMENT;
+    if (!request->thread->context || request->thread->context->device != self->device)
+        request->context = context_activate(self->device);
+    else if (context_require(request))
+        return NCCL_CUDA_ERROR;
+    stream = stream_find(request, argument(request, argument_count(request) - 1));
+    /* Hardware would take a bad buffer, and lose the context when the kernel reached it. */
+    if (!stream || stream->object.context->device != self->device ||
+        !operation_has_buffers(&operation, self->rank, self->size))
+        return NCCL_CUDA_ERROR;
+    operation.communicator = self->object.handle;
+    operation.stream = stream->object.handle;
+    if (operation.count || operation.function == FN_ncclSend || operation.function == FN_ncclRecv)
+        group_add_operation(request->thread, &operation);
+    return 0;
+}
+
+int model_collective(struct request *request)
+{
+    group_open(request->thread);
+    return group_close(request->thread, add_operation(request));
+}

@@ -1,0 +1,148 @@
+/* Finds each call's model, and prepares what the model's flags ask for. */
+#include "simulator.h"
+
+#include "cuda/capture.h"
+#include "request.h"
+#include "state/adoption.h"
+#include "state/context.h"
+#include "state/monitor.h"
+#include "state/stream.h"
+
+#include <errno.h>
+
+/* Explained in catalog/traits/simulator.ini. */
+enum model_flag {
+    UNLOCKED = 1 << 0,
+    INITIALISED = 1 << 1,
+    CONTEXT = 1 << 2,
+    STREAM = 1 << 3,
+    WORK = 1 << 4,
+    UNSAFE = 1 << 5,
+    REAL = 1 << 6,
+};
+
+enum model_id {
+#define MODEL(name, flags) MODEL_##name,
+#include "simulator_models.def"
+#undef MODEL
+};
+
+static const uint8_t model_flags[] = {
+#define MODEL(name, flags) flags,
+#include "simulator_models.def"
+#undef MODEL
+};
+
+static const uint16_t function_models[FUNCTION_COUNT] = {
+#define FUNCTION(function, model) [FN_##function] = MODEL_##model,
+#include "simulator_functions.def"
+#undef FUNCTION
+};
+
+int model_declined(struct request *request)
+{
+    (void)request;
+    return DECLINED;
+}
+
+int model_unmodelled(struct request *request)
+{
+    (void)request;
+    return UNMODELLED;
+}
+
+/* A switch, because a table of pointers would be relocated in every process. */
+static int run_model(enum model_id model, struct request *request)
+{
+    switch (model) {
+#define MODEL(name, flags)                                                                         \
+    case MODEL_##name:                                                                             \
+        return model_##name(request);
+#include "simulator_models.def"
+#undef MODEL
+    }
+    return UNMODELLED;
+}
+
+static int prepare(struct request *request, unsigned flags)
+{
+    int status = 0;
+
+    if (flags & (INITIALISED | CONTEXT | STREAM | WORK))
+        status = context_require_driver(request);
+    if (!status && flags & (CONTEXT | STREAM | WORK))
+        status = context_require(request);
+    if (!status && flags & (STREAM | WORK))
+        status = stream_require(request);
+    if (!status && flags & WORK)
+        status = capture_admit_work(request->stream);
+    if (!status && flags & UNSAFE)
+        status = capture_admit_unsafe_call(request->thread);
+    return status;
+}
+
+static int serve(enum model_id model, struct request *request)
+{
+    enum library_id library = call_function(request->call)->library;
+    unsigned flags = model_flags[model];
+    int status = prepare(request, flags);
+    struct capture *capture;
+
+    if (status) {
+        bool is_cuda = library == LIBRARY_RUNTIME || library == LIBRARY_DRIVER;
+
+        return is_cuda ? status : request_library(request)->fatal;
+    }
+    /* Work on a capturing stream never waits, so the capture outlives the model. */
+    capture = flags & WORK ? request->stream->capture : NULL;
+    status = run_model(model, request);
+    if (status && capture)
+        capture_invalidate(capture);
+    return status;
+}
+
+static void note_failure(const struct request *request, int status)
+{
+    const struct function *function = call_function(request->call);
+
+    if (function->traits & (TRAIT_LAST_ERROR | TRAIT_NO_STATUS))
+        return;
+    adoption_miss();
+    if (function->library == LIBRARY_RUNTIME && status != NOT_READY)
+        request->thread->last_errors[request->call->copy] = (uint16_t)status;
+    if (function->traits & TRAIT_NULLS_OUTPUT && function->library != LIBRARY_NCCL)
+        call_store(request->call, symbol_find_role(request->call->symbol, ROLE_ACQUIRED), 0);
+}
+
+void simulator_start(unsigned device_count)
+{
+    monitor_start();
+    host_thread_start();
+    contexts_start(device_count);
+}
+
+enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
+{
+    enum model_id model = function_models[call->symbol->function];
+    int saved_errno = errno;
+    struct request request = {.call = call, .thread = host_thread_self()};
+    int status;
+
+    if (model_flags[model] & UNLOCKED) {
+        status = run_model(model, &request);
+    } else {
+        monitor_enter();
+        status = serve(model, &request);
+        monitor_leave();
+    }
+    errno = saved_errno;
+    *result = status == UNMODELLED ? request_library(&request)->unsupported : status;
+    if (status && status != DECLINED)
+        note_failure(&request, (int)*result);
+    if (model_flags[model] & REAL)
+        adoption_miss();
+    adoption_blame(call_function(call));
+    if (status == DECLINED)
+        return SIMULATOR_DECLINED;
+    return status == UNMODELLED ? SIMULATOR_UNMODELLED : SIMULATOR_ANSWERED;
+}

@@ -1,0 +1,48 @@
+/* Devices, and the contexts on them. The runtime uses each device's primary context. */
+#pragma once
+
+#include "request.h"
+#include "state/host_thread.h"
+#include "state/object.h"
+
+enum { CONTEXT_LIMITS = 8 };
+
+/* Never freed, so that threads and work may point to one after it has ended. */
+struct context {
+    struct object object;
+    int device;
+    bool is_primary;
+    bool is_active;
+    unsigned retains;
+    unsigned flags;
+    unsigned cache_config;
+    unsigned shared_config;
+    uint64_t peers; /* a bit for each device whose memory it may access */
+    uint64_t limits[CONTEXT_LIMITS];
+    struct stream *legacy_stream; /* made at first use */
+    LIST_HEAD(, object) objects;
+    LIST_HEAD(, block) blocks;
+};
+
+void contexts_start(unsigned device_count);
+int devices_count(void);
+bool device_exists(int device);
+
+struct context *context_create(int device);
+
+/* The device's primary context, which may be inactive. */
+struct context *context_primary(int device);
+
+/* The same, made active. */
+struct context *context_activate(int device);
+
+/* Drops the context's work, memory and objects, and leaves it inactive. */
+void context_end(struct context *context);
+
+void context_initialise_driver(void);
+
+/* Fails a driver call before cuInit. Any other library's call initialises the driver. */
+int context_require_driver(const struct request *request);
+
+/* Fills `request->context`. Only the driver's calls can lack one. */
+int context_require(struct request *request);

@@ -1,0 +1,54 @@
+/* The contents of device memory, and how much of each device is taken.
+ *
+ * Storage is blank, and costs the host nothing, until something other than zero is written. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* An H100's memory, and how much of it a context takes. */
+#define STORAGE_DEVICE_BYTES 85017493504ULL
+#define STORAGE_CONTEXT_BYTES 551682048ULL
+
+enum { STORAGE_GRANULE_BYTES = 2 << 20, STORAGE_ALIGNMENT = 512 };
+
+struct storage {
+    uint64_t size;
+    uint64_t charged_bytes;
+    unsigned char *bytes; /* NULL while blank */
+    unsigned holders;
+    int device;
+};
+
+static inline uint64_t rounded_up(uint64_t size, uint64_t multiple)
+{
+    return (size + multiple - 1) / multiple * multiple;
+}
+
+uint64_t storage_free_bytes(int device);
+
+/* Has one holder, and takes no device memory yet. */
+struct storage *storage_create(int device, uint64_t size);
+
+/* Takes the device memory for it. False if there is not enough. */
+bool storage_charge(struct storage *storage);
+
+/* Gives the device memory back, and forgets the contents. */
+void storage_discharge(struct storage *storage);
+
+/* Frees it when the last holder lets go. */
+void storage_release(struct storage *storage);
+
+/* The contents, for writing. */
+unsigned char *storage_bytes(struct storage *storage);
+
+void storage_clear(struct storage *storage, uint64_t offset, uint64_t size);
+
+/* Private zeroed pages that cost nothing until touched, or NULL. */
+void *storage_map_pages(uint64_t size);
+
+/* Whether there is room for what the driver or a library allocates for itself. */
+static inline bool storage_has_room(int device)
+{
+    return storage_free_bytes(device) >= STORAGE_GRANULE_BYTES;
+}
