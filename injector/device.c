@@ -29,12 +29,18 @@ void device_note_module(const struct module *module)
         driver = module;
 }
 
-void device_choose(void)
+bool device_choose(void)
 {
+    static __thread bool is_choosing;
+
     if (choice != DEVICE_AUTO)
-        return;
+        return true;
+    if (is_choosing)
+        return false;
+    is_choosing = true;
     choice = driver_is_installed() ? DEVICE_GPU : DEVICE_SIM;
     configuration_reroute();
+    return true;
 }
 
 bool device_is_simulated(void)

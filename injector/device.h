@@ -9,8 +9,9 @@ enum { DEVICE_LIMIT = 256 };
 void device_start(void);
 void device_note_module(const struct module *module);
 
-/* Settles what `auto` means here. It may load the driver, so no lock may be held. */
-void device_choose(void);
+/* Settles what `auto` means here. It may load the driver and ask it, so no lock may be held.
+ * Returns false during that question, which must reach the driver untouched. */
+bool device_choose(void);
 
 /* False until it is settled. */
 bool device_is_simulated(void);

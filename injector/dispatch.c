@@ -98,8 +98,8 @@ uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const
 
     if (invocation.nested && !hook->was_nested)
         hook->was_nested = true;
-    if (configuration_is_asked())
-        device_choose();
+    if (configuration_is_asked() && !device_choose())
+        return hook_forward(hook, invocation.call.words);
     if (symbol_function(entry->symbol)->traits & TRAIT_GLUE)
         return device_call(&invocation);
     lifetime_prepare_for_calls();

@@ -69,3 +69,11 @@ bool tally_is_for(const struct tally *tally, const struct spec *spec)
 {
     return tally->spec_hash == spec_hash(spec);
 }
+
+void tally_raise(_Atomic uint64_t *fired, uint64_t count)
+{
+    uint64_t seen = *fired;
+
+    while (seen < count && !atomic_compare_exchange_weak(fired, &seen, count))
+        continue;
+}

@@ -16,7 +16,7 @@ struct tally {
     atomic_bool has_gpu_library; /* some process loaded a GPU library */
     atomic_bool has_failed;      /* some process could not do what was asked, and said why */
     atomic_bool has_leaked;
-    atomic_bool fired[SPEC_MAX_RULES];
+    _Atomic uint64_t fired[SPEC_MAX_RULES]; /* the most faults of each rule in one process */
 
     /* How many processes have had each name, by the name's hash. */
     atomic_uint name_counts[TALLY_NAME_SLOTS];
@@ -27,6 +27,9 @@ struct tally *tally_create(const struct spec *spec, char path[64], struct error 
 
 /* NULL if `path` is no tally, as on another machine of a cluster. */
 struct tally *tally_open(const char *path);
+
+/* Raises one of `fired` to `count`. */
+void tally_raise(_Atomic uint64_t *fired, uint64_t count);
 
 /* Whether the tally was made for these rules. */
 bool tally_is_for(const struct tally *tally, const struct spec *spec);

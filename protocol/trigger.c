@@ -3,6 +3,7 @@
 #include "hash.h"
 #include "quantity.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +62,9 @@ static bool parse_list(struct trigger *trigger, const char *text, struct error *
         return refuse(text, err);
     qsort(trigger->numbers, trigger->number_count, sizeof *trigger->numbers, compare_numbers);
     trigger->first = trigger->numbers[0];
+    for (size_t index = 1; index < trigger->number_count; index++)
+        if (trigger->numbers[index] == trigger->numbers[index - 1])
+            return error_set(err, "call %" PRIu64 " is listed twice", trigger->numbers[index]);
     return true;
 }
 

@@ -1,6 +1,6 @@
 pkg_check_modules(RUNNER_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68 jansson libdw)
 
-gpufault_folder(runner gpufault_protocol PkgConfig::RUNNER_PACKAGES)
+gpufault_folder(runner gpufault_protocol gpufault_binary PkgConfig::RUNNER_PACKAGES)
 
 file(RELATIVE_PATH bin_to_lib ${GPUFAULT_BIN_DIR} ${GPUFAULT_LIB_DIR})
 target_compile_definitions(gpufault_runner PRIVATE GPUFAULT_BIN_TO_LIB="${bin_to_lib}")

@@ -63,7 +63,7 @@ const char *gf_live_resource(size_t index);
 int gf_last_error(void);
 
 enum gf_verify_checks {
-    GF_VERIFY_FIRED = 1,      /* every armed rule has fired */
+    GF_VERIFY_FIRED = 1,      /* every armed rule has fired, and no spec was refused */
     GF_VERIFY_NO_LEAKS = 2,   /* what was acquired since the last reset has been released */
     GF_VERIFY_LAST_ERROR = 4, /* no error waits in the last-error slot */
     GF_VERIFY_ALL = 7

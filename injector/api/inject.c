@@ -8,24 +8,36 @@
 #include "fault/last_error.h"
 #include "fault/summary.h"
 #include "leaks.h"
+#include "notice.h"
 #include "record/site.h"
 
 #include <stdio.h>
 
 static _Atomic uint64_t order_at_reset;
+static atomic_bool was_refused;
+
+static bool arm(const char *text, struct error *err)
+{
+    struct spec spec;
+
+    if (!spec_parse(&spec, text, err))
+        return false;
+    if (spec.rule_count == 0)
+        return error_set(err, "the spec has no rule; one looks like cudaMalloc:3:2");
+    return configuration_add_rules(&spec, RULE_FROM_TEST, err);
+}
 
 bool gf_arm(const char *spec)
 {
-    struct spec parsed;
     struct error err;
 
     test_state_begin();
-    if (!spec_parse(&parsed, spec ? spec : "", &err))
-        return test_state_fail(&err);
-    if (parsed.rule_count == 0)
-        return test_state_fail(
-            &(struct error){"the spec has no rule; one looks like cudaMalloc:3:2"});
-    return configuration_add_rules(&parsed, RULE_FROM_TEST, &err) || test_state_fail(&err);
+    if (arm(spec ? spec : "", &err))
+        return true;
+    /* A test that does not look at the result would otherwise pass with no fault. */
+    was_refused = true;
+    notice("gf_arm: %s", err.message);
+    return test_state_fail(&err);
 }
 
 const char *gf_error(void)
@@ -39,6 +51,7 @@ void gf_reset(void)
     rules_each(RULE_FROM_TEST, summary_say, NULL);
     configuration_remove_rules(RULE_FROM_TEST | RULE_FROM_LOOP);
     rules_pause_depth = 0;
+    was_refused = false;
     order_at_reset = ledger_last_order();
     test_state_clear_faults();
 }
@@ -161,6 +174,8 @@ const char *gf_verify(unsigned checks)
     int unread = checks & GF_VERIFY_LAST_ERROR ? last_error_peek() : 0;
 
     text[0] = '\0';
+    if (checks & GF_VERIFY_FIRED && was_refused)
+        add_line(text, "", "gf_arm() refused a spec, so its rules never fired");
     if (checks & GF_VERIFY_FIRED)
         rules_each(RULE_FROM_TEST, add_unfired, text);
     if (checks & GF_VERIFY_NO_LEAKS)

@@ -2,6 +2,7 @@
 
 #include "fault/log.h"
 #include "notice.h"
+#include "tally.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,7 +39,7 @@ void announce_fault(const struct live_rule *live, const struct invocation *invoc
     char effect[200];
 
     if (live->tallied)
-        *live->tallied = true;
+        tally_raise(live->tallied, ordinal);
     log_fault(live, function, fault);
     if (ordinal <= ANNOUNCED_FAULTS) {
         describe_effect(&live->rule, function, fault, effect, sizeof effect);

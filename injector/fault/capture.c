@@ -25,6 +25,14 @@ static void invalidate(uint64_t stream)
         DEVICE_ASK(NULL, FN_cuStreamQuery, stream);
 }
 
+/* A library's failed launch does, and so does a call that the capture is said to have forbidden. */
+static bool spoils_any_capture(const struct function *function, int status)
+{
+    if (function->traits & (TRAIT_COMPUTE | TRAIT_COLLECTIVE))
+        return status == function_library(function)->fatal;
+    return status == STATUS_cudaErrorStreamCaptureUnsupported;
+}
+
 void capture_spoil(struct invocation *invocation, int status)
 {
     const uint64_t puts_work = TRAIT_LAUNCH | TRAIT_COPY | TRAIT_WAIT | TRAIT_ENDS_CAPTURE;
@@ -33,8 +41,7 @@ void capture_spoil(struct invocation *invocation, int status)
 
     if (function->traits & puts_work && device_stream_of(&invocation->call, &stream))
         invalidate(stream);
-    else if (function->traits & (TRAIT_COMPUTE | TRAIT_COLLECTIVE) && captured_stream &&
-             status == function_library(function)->fatal)
+    else if (captured_stream && spoils_any_capture(function, status))
         invalidate(captured_stream);
     if (function->traits & TRAIT_ENDS_CAPTURE)
         capture_follow(&invocation->call, (int)device_call(invocation));

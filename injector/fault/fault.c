@@ -77,6 +77,8 @@ bool fault_apply(struct invocation *invocation, const struct selection *selectio
         *status = answer_pending(invocation, fault->error);
     } else {
         *status = fault_fail_call(invocation, fault->error);
+        if (invocation->call.symbol->function == FN_ncclCommInitAll)
+            nccl_async_fail_init_all(invocation, fault->error);
         if (fault->sticky)
             context_loss_begin(&invocation->call, fault->error);
     }

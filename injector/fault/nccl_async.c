@@ -119,6 +119,18 @@ int nccl_async_fail(struct invocation *invocation, int error)
     return 0;
 }
 
+void nccl_async_fail_init_all(struct invocation *invocation, int error)
+{
+    const uint64_t *communicators = call_pointer(&invocation->call, 0);
+
+    /* A bad argument is found before any is made. */
+    if (error == STATUS_ncclInvalidArgument || device_call(invocation) != 0)
+        return;
+    for (uint64_t index = 0; index < call_role(&invocation->call, ROLE_ACQUIRED_COUNT, 0); index++)
+        add((struct trouble){.communicator = communicators[index], .error = error});
+    configuration_ask(WATCH_ALL);
+}
+
 void nccl_async_hang(const struct call *call)
 {
     while (call_function(call)->library != LIBRARY_NCCL)

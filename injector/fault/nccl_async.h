@@ -7,6 +7,9 @@
  * to put on a stream never finishes, as when a peer has died. */
 int nccl_async_fail(struct invocation *invocation, int error);
 
+/* Leaves what a failed ncclCommInitAll leaves: communicators that can only be aborted. */
+void nccl_async_fail_init_all(struct invocation *invocation, int error);
+
 /* Returns only for an NCCL call, once its communicator is aborted; or any, if it has none. */
 void nccl_async_hang(const struct call *call);
 

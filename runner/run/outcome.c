@@ -1,30 +1,42 @@
 #include "run/outcome.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-static bool is_missed(const struct tally *tally, const struct spec *spec, size_t index)
+/* Says so if the rule did not do all that it promises. */
+static bool say_if_missed(const struct rule *rule, uint64_t fired, bool has_gpu_library)
 {
     /* A random rule may well choose no call, but not for want of any GPU code. */
-    return !tally->fired[index] &&
-           (spec->rules[index].trigger.kind != TRIGGER_RANDOM || !tally->has_gpu_library);
+    if (fired == 0 && (rule->trigger.kind != TRIGGER_RANDOM || !has_gpu_library))
+        fprintf(stderr, "gpufault: rule %.200s fired in no process\n", rule->text);
+    else if (fired < rule->trigger.number_count && !(rule->options & (OPTION_MAX | OPTION_AFTER)))
+        fprintf(stderr, "gpufault: rule %.200s fired %" PRIu64 " of its %zu faults\n", rule->text,
+                fired, rule->trigger.number_count);
+    else
+        return false;
+    return true;
 }
 
 static size_t say_missed(const struct tally *tally, const struct spec *spec)
 {
     size_t count = 0;
 
-    for (size_t index = 0; index < spec->rule_count; index++) {
-        if (is_missed(tally, spec, index)) {
-            fprintf(stderr, "gpufault: rule %.200s fired in no process\n", spec->rules[index].text);
-            count++;
-        }
-    }
+    for (size_t index = 0; index < spec->rule_count; index++)
+        count += say_if_missed(&spec->rules[index], tally->fired[index], tally->has_gpu_library);
     if (count > 0 && tally->has_injector && !tally->has_gpu_library)
         fputs("gpufault: no process loaded a GPU library with the injector; if the command has GPU "
               "code, something cleared LD_PRELOAD on the way, or 'gpufault doctor PROGRAM' says "
               "why\n",
               stderr);
     return count;
+}
+
+static bool has_any_fault(const struct tally *tally, const struct spec *spec)
+{
+    for (size_t index = 0; index < spec->rule_count; index++)
+        if (tally->fired[index] > 0)
+            return true;
+    return false;
 }
 
 bool outcome_stands(const struct tally *tally, const struct spec *spec, enum unfired_policy policy,
@@ -39,7 +51,7 @@ bool outcome_stands(const struct tally *tally, const struct spec *spec, enum unf
 
     size_t missed = say_missed(tally, spec);
 
-    if (policy == UNFIRED_SKIPS && command_passed && missed > 0 && missed == spec->rule_count)
+    if (policy == UNFIRED_SKIPS && command_passed && missed > 0 && !has_any_fault(tally, spec))
         fputs("gpufault: this test is skipped, because no fault happened in it\n", stderr);
     return policy == UNFIRED_SKIPS ||
            (tally->has_injector && (missed == 0 || policy == UNFIRED_IS_ALLOWED));
@@ -51,7 +63,7 @@ void outcome_pass_on(const struct tally *tally, const struct spec *spec, struct 
 
     enclosing->has_gpu_library |= tally->has_gpu_library;
     for (size_t index = 0; has_same_rules && index < spec->rule_count; index++)
-        enclosing->fired[index] |= tally->fired[index];
+        tally_raise(&enclosing->fired[index], tally->fired[index]);
     if (has_same_rules) {
         enclosing->has_failed |= tally->has_failed;
         enclosing->has_leaked |= tally->has_leaked && enclosing->checks_leaks;
