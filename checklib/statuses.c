@@ -28,11 +28,17 @@ static const char names[] =
 #undef STATUS
     ;
 
-enum status_code {
-#define STATUS(library, name, code, ...) library##_##name = (code),
+/* A polling loop comes here often. The compiler keeps only the few pending statuses. */
+bool gf_is_failure_(enum gf_library_ library, unsigned code)
+{
+#define STATUS(owner, name, number, is_oom, has_lost_context, is_pending)                          \
+    if ((is_pending) && (int)library == gf_library_##owner##_ && code == (number))                 \
+        return false;
 #include "catalog_statuses.def"
 #undef STATUS
-};
+
+    return code != 0;
+}
 
 /* NOLINTEND(readability-duplicate-include) */
 
@@ -55,11 +61,4 @@ void gf_identify_status_(struct gf_failure *failure, enum gf_library_ library, u
             return;
         }
     }
-}
-
-bool gf_is_failure_(enum gf_library_ library, unsigned code)
-{
-    return code != 0 && !(library == gf_library_runtime_ && code == runtime_cudaErrorNotReady) &&
-           !(library == gf_library_driver_ && code == driver_CUDA_ERROR_NOT_READY) &&
-           !(library == gf_library_nccl_ && code == nccl_ncclInProgress);
 }
