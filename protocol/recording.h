@@ -49,7 +49,8 @@ struct recording_header {
     uint32_t exited; /* through exit(), or by returning from main() */
     int32_t exit_status;
     int32_t signal; /* the fatal one that it is handling */
-    uint32_t exceptions_in_flight;
+    uint16_t exceptions_in_flight;
+    uint16_t has_unflushed_output;
 };
 
 enum record_type {
@@ -142,6 +143,9 @@ enum {
     FAULT_DEFERRED = 2,
     FAULT_STATUS_DROPPED = 4, /* no path through the caller's code reads the status */
     FAULT_STATUS_TESTED = 8,  /* the caller's code compares it at once */
+    /* From this bit up, after a site's first call: the outermost frame, from 1, that is in a loop.
+     */
+    FAULT_LOOP_SHIFT = 8,
 };
 
 struct event_record {

@@ -1,6 +1,6 @@
 #include "ledger/ledger.h"
 
-#include "record/hash.h"
+#include "hash.h"
 #include "record/site.h"
 
 #include <errno.h>
@@ -53,7 +53,7 @@ static void ledger_lock(void)
 
 static struct holding **bucket_of(uint64_t handle)
 {
-    return &buckets[hash_word(0, handle) & (bucket_count - 1)];
+    return &buckets[hash_step(0, handle) & (bucket_count - 1)];
 }
 
 static void bucket_push(struct holding *entry)

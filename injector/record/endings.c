@@ -4,6 +4,7 @@
 #include "record/unwind.h"
 
 #include <errno.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -68,6 +69,7 @@ static void note_fatal_signal(int number)
         return;
     journal->signal = number;
     journal->exceptions_in_flight = uncaught_exceptions ? uncaught_exceptions() : 0;
+    journal->has_unflushed_output = __fpending(stdout) > 0;
     if (stack_owner != getpid()) {
         stack = journal_reserve(sizeof *stack);
         stack_owner = getpid();

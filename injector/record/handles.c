@@ -1,7 +1,7 @@
 #include "record/handles.h"
 
+#include "hash.h"
 #include "ledger/ledger.h"
-#include "record/hash.h"
 #include "record/journal.h"
 
 enum { RELEASED_CELLS = 4096, FAILED_OUTPUT_CELLS = 16 };
@@ -19,7 +19,7 @@ static _Atomic unsigned failed_output_count;
 
 static struct bad_handle *released_cell(uint64_t handle)
 {
-    return &released[hash_word(0, handle) % RELEASED_CELLS];
+    return &released[hash_step(0, handle) % RELEASED_CELLS];
 }
 
 static void cell_fill(struct bad_handle *cell, unsigned kind, uint64_t handle,

@@ -1,6 +1,6 @@
 #include "record/journal.h"
 
-#include "record/hash.h"
+#include "hash.h"
 #include "record/unwind.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { GROWTH_BYTES = 64 * 1024 };
+enum { GROWTH_BYTES = 16 * 1024 };
 
 struct recording_header *_Atomic journal;
 

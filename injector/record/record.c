@@ -1,10 +1,11 @@
 #include "record/record.h"
 
+#include "record/caller_code.h"
 #include "record/endings.h"
 #include "record/handles.h"
 #include "record/journal.h"
 #include "record/scopes.h"
-#include "record/status_use.h"
+#include "record/unwind.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -118,6 +119,19 @@ static unsigned status_use_flags(const struct site *site)
            (use == STATUS_USE_TESTED ? FAULT_STATUS_TESTED : 0);
 }
 
+static unsigned outermost_loop(const struct site *site)
+{
+    const uintptr_t *returns;
+
+    for (size_t count = site_frames(site, &returns); count > 0; count--) {
+        const char *module = code_place_of(returns[count - 1]).path;
+
+        if (*module && !module_is_c_library(module) && call_may_be_in_loop(returns[count - 1]))
+            return count;
+    }
+    return 0;
+}
+
 void record_fault(struct invocation *invocation, const struct fault *fault)
 {
     struct thread_state *thread;
@@ -127,10 +141,15 @@ void record_fault(struct invocation *invocation, const struct fault *fault)
         return;
     journal->faults++;
     thread->is_injecting = true;
-    if (!(site->events & 1 << EVENT_FAULT))
-        entries_event(EVENT_FAULT, site, NULL, fault->error,
-                      (fault->sticky ? FAULT_STICKY : 0) | (fault->deferred ? FAULT_DEFERRED : 0) |
-                          status_use_flags(invocation->site));
+    if (site->events & 1 << EVENT_FAULT)
+        return;
+
+    unsigned detail = (fault->sticky ? FAULT_STICKY : 0) | (fault->deferred ? FAULT_DEFERRED : 0) |
+                      status_use_flags(invocation->site);
+
+    if (site->counts.calls > 1)
+        detail |= outermost_loop(invocation->site) << FAULT_LOOP_SHIFT;
+    entries_event(EVENT_FAULT, site, NULL, fault->error, detail);
 }
 
 static void note_failure(struct thread_state *thread, const struct call *call,

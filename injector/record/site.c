@@ -1,6 +1,6 @@
 #include "record/site.h"
 
-#include "record/hash.h"
+#include "hash.h"
 #include "record/stack_cache.h"
 #include "record/unwind.h"
 
@@ -51,7 +51,7 @@ static uint64_t stack_id(const struct function *function, const struct stack_sha
         struct code_place place = code_place_of(shape->addresses[index]);
 
         if (!module_is_c_library(place.path))
-            id = hash_word(hash_text(id, basename(place.path)), place.offset);
+            id = hash_step(hash_text(id, basename(place.path)), place.offset);
     }
     id >>= 64 - SITE_ID_BITS;
     return id ? id : 1;

@@ -1,6 +1,7 @@
-/* Reads the caller's machine code to see what it does with the status that a call returns. */
+/* What the machine code around a call says about it. Defined under arch/. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,5 +12,8 @@ enum status_use {
 };
 
 /* `returns` are the call's return addresses, innermost first: a function that returns the status
- * as its own leaves the question to its caller. Defined under arch/. */
+ * as its own leaves the question to its caller. */
 enum status_use status_use_at(const uintptr_t *returns, size_t count);
+
+/* False if no path leads from this return address back to its call, within the same function. */
+bool call_may_be_in_loop(uintptr_t return_address);

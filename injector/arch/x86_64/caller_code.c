@@ -1,16 +1,15 @@
-#include "record/status_use.h"
+#include "record/caller_code.h"
 
 #include <Zydis/Zydis.h>
-#include <stdbool.h>
 
-enum { INSTRUCTION_BUDGET = 400, PATH_LIMIT = 32, COMPARISON_REACH = 4 };
+enum { INSTRUCTION_BUDGET = 8000, PATH_LIMIT = 256, COMPARISON_REACH = 4 };
 
 struct instruction {
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
-/* A place in the code that is reached with the status still in eax. */
+/* A place in the code that a search has reached. */
 struct path {
     uintptr_t address;
     size_t frame;
@@ -149,4 +148,41 @@ enum status_use status_use_at(const uintptr_t *returns, size_t count)
             return use;
     }
     return STATUS_USE_DROPPED;
+}
+
+static bool may_lead_to(struct search *search, struct path at, uintptr_t goal)
+{
+    struct instruction instruction;
+
+    for (; search->budget > 0 && decode(at.address, &instruction); search->budget--) {
+        ZydisInstructionCategory category = instruction.decoded.meta.category;
+        ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+
+        if (category == ZYDIS_CATEGORY_RET || mnemonic == ZYDIS_MNEMONIC_HLT ||
+            mnemonic == ZYDIS_MNEMONIC_UD2)
+            return false;
+        if ((category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_COND_BR) &&
+            !search_branch(search, at, &instruction))
+            return true;
+        if (category == ZYDIS_CATEGORY_UNCOND_BR)
+            return false;
+        at.address += instruction.decoded.length;
+        if (category == ZYDIS_CATEGORY_CALL && at.address == goal)
+            return true;
+        /* Each call starts a path of its own, so that no stretch of code is read twice. */
+        if (category == ZYDIS_CATEGORY_CALL)
+            return !search_add(search, at.address, at.frame);
+    }
+    return true;
+}
+
+bool call_may_be_in_loop(uintptr_t return_address)
+{
+    struct search search = {.budget = INSTRUCTION_BUDGET};
+
+    search_add(&search, return_address, 0);
+    for (unsigned index = 0; index < search.path_count; index++)
+        if (may_lead_to(&search, search.paths[index], return_address))
+            return true;
+    return false;
 }

@@ -1,0 +1,125 @@
+#include "sweep/confirm.h"
+
+#include "report/report.h"
+
+bool confirm_is_wanted(const struct trial *trial)
+{
+    return report_trial_fails(trial) || trial->verdict == VERDICT_NOT_REACHED;
+}
+
+static char *cause_of(const struct trial *trial, const struct finding *finding)
+{
+    GString *cause = g_string_new(NULL);
+    const GPtrArray *stack = trial->stack;
+
+    for (unsigned index = 0; index < finding->locations->len; index++) {
+        const struct location *location = finding->locations->pdata[index];
+
+        if (location->is_cause)
+            stack = location->stack;
+    }
+    g_string_printf(cause, "%d %d", trial->verdict, finding->kind);
+    for (unsigned index = 0; stack && index < stack->len; index++)
+        g_string_append_printf(cause, " %" PRIx64, ((struct frame *)stack->pdata[index])->offset);
+    return g_string_free(cause, FALSE);
+}
+
+static bool is_known(const struct confirmer *confirmer, const struct trial *trial)
+{
+    for (unsigned index = 0; index < trial->findings->len; index++) {
+        g_autofree char *cause = cause_of(trial, trial->findings->pdata[index]);
+
+        if (!g_hash_table_contains(confirmer->confirmed, cause))
+            return false;
+    }
+    return trial->findings->len > 0;
+}
+
+static bool has_kind(const GPtrArray *findings, enum finding_kind kind)
+{
+    for (unsigned index = 0; index < findings->len; index++)
+        if (((const struct finding *)findings->pdata[index])->kind == kind)
+            return true;
+    return false;
+}
+
+static void give_up_on(struct trial *trial, char *reason)
+{
+    g_free(trial->reason);
+    trial->reason = reason;
+    trial->verdict = VERDICT_INCONCLUSIVE;
+    g_ptr_array_set_size(trial->findings, 0);
+    g_ptr_array_set_size(trial->notes, 0);
+}
+
+static void keep_what_repeats(struct confirmer *confirmer, struct trial *trial,
+                              const struct trial *again)
+{
+    bool had_findings = trial->findings->len > 0;
+
+    for (unsigned index = trial->findings->len; index-- > 0;) {
+        const struct finding *finding = trial->findings->pdata[index];
+
+        if (has_kind(again->findings, finding->kind))
+            g_hash_table_add(confirmer->confirmed, cause_of(trial, finding));
+        else
+            g_ptr_array_remove_index(trial->findings, index);
+    }
+    if (had_findings && trial->findings->len == 0)
+        give_up_on(trial, g_strdup("its finding did not repeat in a second run"));
+}
+
+/* Sets `*again`, to NULL if the run was cut off. */
+static bool run_again(const struct confirmer *confirmer, const struct request *request,
+                      struct trial **again, struct error *err)
+{
+    struct batch batch = confirmer->batch;
+    struct outcome *outcome;
+
+    batch.patience = patience_doubled(batch.patience);
+    if (!restart_engine_run_one(batch, request, &outcome, err))
+        return false;
+    *again = outcome ? judge(confirmer->baseline, outcome, confirmer->symbols) : NULL;
+    outcome_free(outcome);
+    return true;
+}
+
+bool confirm_trial(struct confirmer *confirmer, const struct request *request, struct trial **trial,
+                   struct error *err)
+{
+    if (!confirmer->confirmed)
+        confirmer->confirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (bool is_first = true; confirm_is_wanted(*trial) && !is_known(confirmer, *trial);
+         is_first = false) {
+        enum verdict verdict = (*trial)->verdict;
+        struct trial *again;
+
+        if (!run_again(confirmer, request, &again, err))
+            return false;
+        /* Trials that run side by side can slow each other down, or keep one from its site. */
+        if (again && again->verdict != verdict && is_first &&
+            (verdict == VERDICT_HUNG || !trial_was_judged(*trial))) {
+            trial_free(*trial);
+            *trial = again;
+            continue;
+        }
+        if (!again && trial_was_judged(*trial))
+            give_up_on(*trial, g_strdup_printf("it was %s, with no time left for a second run",
+                                               verdict_names[verdict]));
+        else if (again && again->verdict != verdict)
+            give_up_on(*trial,
+                       g_strdup_printf("it was %s, and then %s in a second run",
+                                       verdict_names[verdict], verdict_names[again->verdict]));
+        else if (again)
+            keep_what_repeats(confirmer, *trial, again);
+        if (again)
+            trial_free(again);
+        break;
+    }
+    return true;
+}
+
+void confirmer_clear(struct confirmer *confirmer)
+{
+    g_clear_pointer(&confirmer->confirmed, g_hash_table_unref);
+}

@@ -1,0 +1,172 @@
+/* Works out from call stacks whether a function has returned. A frame's level counts from the
+ * outside: main(), or a thread's function, is at level 0. Where stacks cannot tell, it has not. */
+#include "sweep/hearing.h"
+
+struct levels {
+    GPtrArray *stack;
+    unsigned count;
+};
+
+static bool is_in_c_library(const GPtrArray *stack, unsigned index)
+{
+    const struct frame *frame = stack->pdata[index];
+
+    return frame->module && module_is_c_library(frame->module);
+}
+
+static struct levels levels_of(const struct hearing *hearing, const struct recording *process,
+                               const struct recorded_frame *frames, size_t depth)
+{
+    GPtrArray *stack = recording_name_frames(process, hearing->symbols, frames, depth);
+    unsigned count = stack->len;
+    const struct frame *outermost = count > 0 ? stack->pdata[count - 1] : NULL;
+
+    if (count > 1 && is_in_c_library(stack, count - 2) &&
+        (!outermost->function || g_str_equal(outermost->function, "_start")))
+        count--;
+    while (count > 0 && is_in_c_library(stack, count - 1))
+        count--;
+    return (struct levels){stack, count};
+}
+
+static void levels_clear(struct levels *levels)
+{
+    g_ptr_array_unref(levels->stack);
+}
+
+#define LEVELS __attribute__((cleanup(levels_clear))) struct levels
+
+static const struct frame *at(const struct levels *levels, unsigned level)
+{
+    return level < levels->count ? levels->stack->pdata[levels->count - 1 - level] : NULL;
+}
+
+/* The compiler's pieces of a function have names such as "solve.cold" and "f() [clone .cold]". */
+static bool is_same_function(const struct frame *left, const struct frame *right)
+{
+    if (!left || !right || left->module != right->module)
+        return false;
+    if (!left->function || !right->function)
+        return true;
+
+    size_t length = strcspn(left->function, ".[");
+    size_t other_length = strcspn(right->function, ".[");
+
+    length -= length > 0 && left->function[length - 1] == ' ';
+    other_length -= other_length > 0 && right->function[other_length - 1] == ' ';
+    return length == other_length && strncmp(left->function, right->function, length) == 0;
+}
+
+static bool is_same_call(const struct levels *left, const struct levels *right, unsigned level)
+{
+    const struct frame *first = at(left, level), *second = at(right, level);
+    const struct frame *callee = at(left, level + 1);
+
+    if (!is_same_function(first, second) || !is_same_function(callee, at(right, level + 1)))
+        return false;
+    if (callee->inlined)
+        return first->line == second->line && first->column == second->column;
+    return first->offset == second->offset;
+}
+
+/* The deepest level at which both stacks are in one call of one function, or -1. */
+static int common_level(const struct levels *left, const struct levels *right)
+{
+    unsigned level = 0;
+
+    if (!is_same_function(at(left, 0), at(right, 0)))
+        return -1;
+    while (is_same_call(left, right, level))
+        level++;
+    return (int)level;
+}
+
+/* The level of the real frame that holds the one at `level`, which may be inlined. */
+static int real_level(const struct levels *levels, int level)
+{
+    while (level > 0 && at(levels, level)->inlined)
+        level--;
+    return level;
+}
+
+/* In a later round of a loop, equal stacks are different calls of the functions inside the loop. */
+static int loop_level(const struct hearing *hearing, const struct fired *fault)
+{
+    unsigned frame = fault->event->detail >> FAULT_LOOP_SHIFT;
+
+    if (frame == 0 || frame > fault->site->depth)
+        return 0;
+    frame--;
+
+    LEVELS outside =
+        levels_of(hearing, fault->process, fault->site->frames + frame, fault->site->depth - frame);
+
+    return outside.count > 0 ? real_level(&outside, (int)outside.count - 1) : 0;
+}
+
+static bool thread_has_ended(const struct fired *fault)
+{
+    for (unsigned index = 0; index < fault->process->threads->len; index++)
+        if (((const struct thread_record *)fault->process->threads->pdata[index])->thread ==
+            fault->event->thread)
+            return false;
+    return true;
+}
+
+static bool has_returned(const struct hearing *hearing, const struct fired *fault,
+                         const struct levels *failing, int level)
+{
+    const struct recording *process = fault->process;
+    const struct stack_record *end = recording_stack(process, STACK_AT_EXIT, fault->event->thread);
+
+    if (!end && process->header->signal)
+        end = recording_stack(process, STACK_AT_SIGNAL, fault->event->thread);
+    if (end) {
+        LEVELS ending = levels_of(hearing, process, end->frames, end->depth);
+
+        /* A compiler merges the calls of exit() in a real frame, whichever function has them. */
+        if (end->depth < STACK_LIMIT && common_level(failing, &ending) < real_level(failing, level))
+            return true;
+    }
+    for (unsigned index = 0; index < process->sites->len; index++) {
+        const struct site_record *site = process->sites->pdata[index];
+
+        if (site->counts.last_order <= fault->event->order || site->depth == STACK_LIMIT ||
+            site->last_thread != fault->event->thread ||
+            !baseline_total(hearing->baseline, process, site->id))
+            continue;
+
+        LEVELS later = levels_of(hearing, process, site->frames, site->depth);
+        int shared = common_level(failing, &later);
+
+        /* A call with nothing in common may be made by exit(), from inside the function. */
+        if (shared >= 0 && shared < level)
+            return true;
+    }
+    return thread_has_ended(fault);
+}
+
+bool handed_back(const struct hearing *hearing, const struct fired *fault,
+                 const struct site_record *acquiring, const char **name)
+{
+    LEVELS failing = levels_of(hearing, fault->process, fault->site->frames, fault->site->depth);
+    LEVELS holding = levels_of(hearing, fault->process, acquiring->frames, acquiring->depth);
+    int level = common_level(&failing, &holding);
+
+    *name = NULL;
+    if (level < 0 || fault->site->depth == STACK_LIMIT || acquiring->depth == STACK_LIMIT)
+        return false;
+    if (fault->event->call > 1) {
+        int loop = loop_level(hearing, fault);
+
+        level = MIN(level, loop);
+    }
+
+    const char *function = at(&failing, level)->function;
+
+    if (level == 0 && (!function || g_str_equal(function, "main")))
+        return false;
+    *name = function;
+    return acquiring->counts.first_order < fault->event->order &&
+           has_returned(hearing, fault, &failing, level);
+}

@@ -1,0 +1,70 @@
+/* What the parts of the judge share while they work on one run. */
+#pragma once
+
+#include "sweep/judge.h"
+
+/* The first fault at one site of one process. */
+struct fired {
+    const struct recording *process;
+    const struct event_record *event;
+    const struct site_record *site;
+    const struct function *function;
+};
+
+/* How the run's GPU calls compare with the clean run's. */
+struct course {
+    bool is_same;   /* the same calls, as often */
+    bool lost_work; /* some work or acquisition was left out */
+    bool resumed;   /* work was put on the device after the fault */
+};
+
+struct hearing {
+    const struct baseline *baseline;
+    const struct outcome *outcome;
+    struct symbols *symbols;
+    struct trial *trial;
+    GArray *faults; /* struct fired; within a process, oldest first */
+    struct course course;
+    struct output_change output;
+};
+
+static inline const struct fired *hearing_fault(const struct hearing *hearing, unsigned index)
+{
+    return &g_array_index(hearing->faults, struct fired, index);
+}
+
+/* Gives `finding` the stack of a site of `process`, unless `site` is NULL. */
+void hearing_point_at(const struct hearing *hearing, struct finding *finding,
+                      const struct recording *process, const struct site_record *site,
+                      const char *message, bool is_cause);
+
+/* Says which fault `finding` is about, if that is not the trial's first. */
+void hearing_point_at_fault(const struct hearing *hearing, struct finding *finding,
+                            const struct fired *fault);
+
+void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Decides hung, crashed or terminated, and returns whether it was one of those. */
+bool judge_disaster(struct hearing *hearing);
+
+/* Decides among the other verdicts. */
+void judge_conduct(struct hearing *hearing);
+
+/* These add findings and notes. The first two need the verdict. */
+void judge_resources(struct hearing *hearing);
+void judge_stale_errors(struct hearing *hearing);
+void judge_error_texts(struct hearing *hearing);
+void judge_handles(struct hearing *hearing);
+
+/* Says what each rank was doing at the end. */
+void judge_ranks(struct hearing *hearing);
+
+/* The thread of `process` that is most to do with a hang, or NULL if none is left. */
+const struct thread_record *hearing_waiting_thread(const struct hearing *hearing,
+                                                   const struct recording *process);
+
+/* Whether the function that made both `acquiring`'s and the faulted call has returned since, and
+ * is not main(). Sets `*name`, to NULL if the function has none. */
+bool handed_back(const struct hearing *hearing, const struct fired *fault,
+                 const struct site_record *acquiring, const char **name);

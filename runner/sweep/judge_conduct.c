@@ -1,0 +1,221 @@
+/* Runs that came to an end of their own: did the program stop, recover, or take no notice? */
+#include "sweep/hearing.h"
+
+static bool has_flag(const struct fired *fault, unsigned flag)
+{
+    return fault->event->detail & flag;
+}
+
+static bool was_checked(const struct fired *fault)
+{
+    return recording_event(fault->process, EVENT_CHECKED, fault->site->id, 0);
+}
+
+static bool was_read_from_slot(const struct fired *fault)
+{
+    return recording_event(fault->process, EVENT_SLOT_READ, 0, fault->site->id);
+}
+
+/* A fault that only delays, or that answers "not ready", is no failure. */
+static bool is_failure(const struct fired *fault)
+{
+    return fault->event->code != 0 &&
+           fault->event->code != function_library(fault->function)->pending;
+}
+
+static bool any_fault(const struct hearing *hearing, bool (*test)(const struct fired *fault))
+{
+    for (unsigned index = 0; index < hearing->faults->len; index++)
+        if (test(hearing_fault(hearing, index)))
+            return true;
+    return false;
+}
+
+/* Why going on after this failure may be right, or NULL if it is a finding. */
+static const char *excuse_for(const struct hearing *hearing, const struct fired *fault)
+{
+    const struct function *function = fault->function;
+    const struct site_total *usual =
+        baseline_total(hearing->baseline, fault->process, fault->site->id);
+    bool is_essential = function_does_work(function) || (function->traits & TRAIT_WAIT);
+    bool has_plain_substitute = function->acquires == RESOURCE_PINNED_MEMORY ||
+                                function->acquires == RESOURCE_REGISTERED_MEMORY ||
+                                function->acquires == RESOURCE_STREAM;
+
+    if (function->releases || (function->traits & TRAIT_RESETS_DEVICE) ||
+        (usual && (usual->site->flags & SITE_RESTORES_DEVICE)))
+        return "the call only cleans up";
+    if (function->traits & TRAIT_HINT)
+        return "the call is only a hint";
+    if (usual && (usual->events & 1 << EVENT_FAILURE))
+        return "the call fails in the clean run too";
+    if (has_flag(fault, FAULT_STATUS_DROPPED) ||
+        recording_event(fault->process, EVENT_USED_OUTPUT, 0, fault->site->id))
+        return NULL;
+    if (!is_essential && has_flag(fault, FAULT_STATUS_TESTED) &&
+        (!hearing->output.has_news || has_plain_substitute))
+        return "it tests the status, and may be able to do without";
+    return NULL;
+}
+
+static void report_ignored(struct hearing *hearing, const struct fired *fault)
+{
+    const char *excuse = excuse_for(hearing, fault);
+    bool is_dropped = has_flag(fault, FAULT_STATUS_DROPPED);
+    bool was_told = was_checked(fault) ||
+                    recording_event(fault->process, EVENT_TEXT, 0, fault->site->id) ||
+                    (hearing->output.has_news && !is_dropped);
+    const char *what = was_told                    ? "the failure was only logged"
+                       : was_read_from_slot(fault) ? "the error was read and thrown away"
+                       : !is_dropped               ? "nothing came of the failure"
+                       : (fault->function->traits & TRAIT_LAUNCH) ? "nobody read the launch's error"
+                                                                  : "the status is never read";
+    struct finding *finding =
+        finding_add(excuse ? hearing->trial->notes : hearing->trial->findings, FINDING_IGNORED,
+                    "%s, and the program went on as if the call had worked%s%s", what,
+                    excuse ? "; " : "", excuse ? excuse : "");
+
+    hearing_point_at_fault(hearing, finding, fault);
+}
+
+static bool later_call_failed(const struct hearing *hearing, const struct fired *fault)
+{
+    for (unsigned index = 0; index < fault->process->events->len; index++) {
+        const struct event_record *event = fault->process->events->pdata[index];
+
+        if (event->kind == EVENT_FAILURE && event->order > fault->event->order &&
+            !baseline_has_event(hearing->baseline, fault->process, event->site, EVENT_FAILURE))
+            return true;
+    }
+    return false;
+}
+
+/* Work that was never done, with no way for the program to know, is a finding however the run
+ * ends: a test of its results may fail, but cannot say why. */
+static bool report_unseen_faults(struct hearing *hearing)
+{
+    bool found = false;
+
+    for (unsigned index = 0; index < hearing->faults->len; index++) {
+        const struct fired *fault = hearing_fault(hearing, index);
+
+        if (is_failure(fault) && function_does_work(fault->function) &&
+            has_flag(fault, FAULT_STATUS_DROPPED) && !has_flag(fault, FAULT_DEFERRED) &&
+            !was_read_from_slot(fault) && !later_call_failed(hearing, fault)) {
+            report_ignored(hearing, fault);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static bool has_aborted(const struct fired *fault)
+{
+    return fault->process->header->signal == SIGABRT || fault->process->header->signal == SIGTRAP;
+}
+
+static bool has_failed(const struct fired *fault)
+{
+    return fault->process->header->exit_status != 0 || fault->process->header->signal != 0;
+}
+
+static bool left_words_unflushed(const struct fired *fault)
+{
+    return fault->process->header->has_unflushed_output;
+}
+
+static void judge_failed_run(struct hearing *hearing)
+{
+    const struct outcome *outcome = hearing->outcome;
+    g_autofree char *ending = ending_text(outcome->exit_status, outcome->signal);
+    bool aborted = outcome->signal || any_fault(hearing, has_aborted);
+    bool has_spoken = hearing->output.has_news || any_fault(hearing, was_checked) ||
+                      any_fault(hearing, left_words_unflushed) ||
+                      (outcome_failed(hearing->baseline->clean) && hearing->output.has_reference &&
+                       hearing->output.has_ending);
+
+    if (outcome->signal == SIGKILL && !hearing->output.has_news) {
+        hearing_decide(hearing, VERDICT_INCONCLUSIVE, "the program %s, perhaps for lack of memory",
+                       ending);
+        return;
+    }
+    hearing_decide(hearing, aborted ? VERDICT_ABORTED : VERDICT_REPORTED, "the program %s", ending);
+    if (!any_fault(hearing, is_failure))
+        finding_add(hearing->trial->findings, FINDING_NORMAL_STATUS,
+                    "the work had only not finished yet, which is no error, but the program %s",
+                    ending);
+    else if (!report_unseen_faults(hearing) && !has_spoken)
+        finding_add(hearing->trial->findings, FINDING_SILENT, "the program %s without a word",
+                    ending);
+}
+
+static void judge_lost_work(struct hearing *hearing)
+{
+    const struct output_change *output = &hearing->output;
+    bool has_results = output->has_reference && output->has_ending;
+    struct trial *trial = hearing->trial;
+
+    if (has_results && output->has_all) {
+        hearing_decide(hearing, VERDICT_RECOVERED, "it printed its results without the GPU");
+    } else if (output->says_passed && outcome_failed(hearing->baseline->clean)) {
+        hearing_decide(hearing, VERDICT_INCONCLUSIVE,
+                       "it left out GPU work and passed, and the clean run gives no results to "
+                       "compare with");
+    } else if (has_results && !any_fault(hearing, has_failed)) {
+        hearing_decide(hearing, VERDICT_RECOVERED, "it ran to its end without the GPU");
+        finding_add(trial->notes, FINDING_EXIT_ZERO,
+                    "the program left out the rest of its GPU work and some of its output, and "
+                    "exited with status 0");
+    } else {
+        hearing_decide(hearing, VERDICT_IGNORED, "the failure did not reach the exit status");
+        finding_add(trial->findings, FINDING_EXIT_ZERO,
+                    "the program gave up the rest of its work, and exited with status 0");
+    }
+}
+
+static void judge_finished_run(struct hearing *hearing)
+{
+    const struct course *course = &hearing->course;
+    const struct output_change *output = &hearing->output;
+    /* With no call left to leave out, only the output shows that it gave up. */
+    bool stopped_short = !course->resumed && !output->has_ending && output->has_news &&
+                         !hearing_fault(hearing, 0)->function->releases &&
+                         !has_flag(hearing_fault(hearing, 0), FAULT_STATUS_DROPPED);
+
+    if (!any_fault(hearing, is_failure)) {
+        hearing_decide(hearing, VERDICT_RECOVERED, "it waited");
+    } else if (output->says_fallback) {
+        hearing_decide(hearing, VERDICT_RECOVERED, "it says that it fell back");
+    } else if (course->is_same && !stopped_short) {
+        hearing_decide(hearing, VERDICT_IGNORED, "it made the same calls as the clean run");
+        for (unsigned index = 0; index < hearing->faults->len; index++)
+            if (is_failure(hearing_fault(hearing, index)))
+                report_ignored(hearing, hearing_fault(hearing, index));
+    } else if (report_unseen_faults(hearing)) {
+        hearing_decide(hearing, VERDICT_IGNORED, "it cannot have seen the failure");
+    } else if (!course->resumed && (course->lost_work || stopped_short)) {
+        judge_lost_work(hearing);
+    } else {
+        hearing_decide(hearing, VERDICT_RECOVERED, "it took another course, and finished");
+    }
+}
+
+/* Whether a run that failed did so only where, and as, the clean run does. */
+static bool fails_as_usual(const struct hearing *hearing)
+{
+    const struct output_change *output = &hearing->output;
+    bool may_have_stopped = !hearing->course.resumed && !output->has_reference && output->has_news;
+
+    return outcomes_end_alike(hearing->outcome, hearing->baseline->clean) && output->has_ending &&
+           (!hearing->course.lost_work || hearing->course.resumed) && !may_have_stopped &&
+           (hearing->course.resumed || !output->has_news ||
+            has_flag(hearing_fault(hearing, 0), FAULT_STATUS_DROPPED));
+}
+
+void judge_conduct(struct hearing *hearing)
+{
+    if (outcome_failed(hearing->outcome) && !fails_as_usual(hearing))
+        judge_failed_run(hearing);
+    else
+        judge_finished_run(hearing);
+}

@@ -1,0 +1,135 @@
+/* Findings about what the clean run releases or ends, and the trial does not. */
+#include "sweep/hearing.h"
+
+enum { LEAKS_SHOWN = 8 };
+
+/* How many more are left at `site` than the clean run leaves; 0 if that releases none there. */
+static uint64_t left_over(const struct site_record *site, const struct site_total *usual)
+{
+    uint64_t gone = site->counts.released + site->counts.reset;
+    uint64_t left = site->counts.acquired - MIN(gone, site->counts.acquired);
+
+    return usual && usual->released > 0 && left > usual->unreleased ? left - usual->unreleased : 0;
+}
+
+/* A program that did not stop on the error has no excuse for what it leaves. */
+static bool carried_on(const struct hearing *hearing)
+{
+    return hearing->course.resumed && !outcome_failed(hearing->outcome);
+}
+
+/* Once releases fail, there is little point in trying the rest. */
+static bool clean_up_failed(const struct recording *process)
+{
+    for (unsigned index = 0; index < process->sites->len; index++) {
+        const struct site_record *site = process->sites->pdata[index];
+
+        if (site_function(site)->releases && site->counts.failures > 0 &&
+            site->counts.successes_after_fault == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool worked_on_wrong_device(const struct hearing *hearing, const struct recording *process)
+{
+    for (unsigned index = 0; index < process->sites->len; index++) {
+        const struct site_record *site = process->sites->pdata[index];
+        const struct site_total *usual = baseline_total(hearing->baseline, process, site->id);
+        const struct function *function = site_function(site);
+
+        if (usual && (function_does_work(function) || function->acquires) &&
+            (site->counts.devices & ~usual->devices))
+            return true;
+    }
+    return false;
+}
+
+/* A loop over the devices also goes back to one that it has left, and restores nothing. */
+static bool is_meant_to_be_undone(const struct hearing *hearing, const struct recording *process,
+                                  const struct site_record *site, const struct site_total *usual)
+{
+    bool is_one_device = (usual->devices & (usual->devices - 1)) == 0;
+
+    return ((site->flags & SITE_SAVED_DEVICE) && is_one_device) ||
+           worked_on_wrong_device(hearing, process);
+}
+
+static void judge_scope(struct hearing *hearing, const struct fired *fault,
+                        const struct site_record *site, const struct site_total *usual)
+{
+    bool is_device = site->function == FN_cudaSetDevice;
+    const char *owner;
+
+    if ((is_device && !is_meant_to_be_undone(hearing, fault->process, site, usual)) ||
+        !(handed_back(hearing, fault, site, &owner) || carried_on(hearing)))
+        return;
+
+    struct finding *finding = finding_add(
+        hearing->trial->findings, FINDING_UNBALANCED, "%s returned %s", owner ? owner : "the code",
+        is_device                             ? "without restoring the current device"
+        : site->function == FN_ncclGroupStart ? "with an NCCL group still open"
+                                              : "with a stream still being captured");
+
+    hearing_point_at(hearing, finding, fault->process, site,
+                     is_device ? "the device was switched here" : "begun here", true);
+}
+
+static void report_leak(struct hearing *hearing, const struct fired *fault,
+                        const struct site_record *site, const char *owner)
+{
+    const struct function *function = site_function(site);
+    struct finding *finding = finding_add(
+        hearing->trial->findings, FINDING_LEAK,
+        "%s returned without releasing the %s from %s, which the clean run releases",
+        owner ? owner : "the code", catalog_text(catalog_resource_names[function->acquires]),
+        function_name(function));
+
+    hearing_point_at(hearing, finding, fault->process, site, "acquired here", true);
+}
+
+static void judge_process(struct hearing *hearing, const struct fired *fault)
+{
+    const struct recording *process = fault->process;
+    bool is_excused = clean_up_failed(process) && !carried_on(hearing);
+    const struct site_record *first_noted = NULL;
+    uint64_t noted = 0;
+    unsigned leaks = 0;
+
+    for (unsigned index = 0; index < process->sites->len && leaks < LEAKS_SHOWN; index++) {
+        const struct site_record *site = process->sites->pdata[index];
+        const struct site_total *usual = baseline_total(hearing->baseline, process, site->id);
+        uint64_t count = left_over(site, usual);
+        const char *owner;
+
+        if (count == 0)
+            continue;
+        if (!site_function(site)->acquires) {
+            judge_scope(hearing, fault, site, usual);
+        } else if (!is_excused &&
+                   (handed_back(hearing, fault, site, &owner) || carried_on(hearing))) {
+            report_leak(hearing, fault, site, owner);
+            leaks++;
+        } else {
+            first_noted = first_noted ? first_noted : site;
+            noted += count;
+        }
+    }
+    if (noted > 0)
+        hearing_point_at(hearing,
+                         finding_add(hearing->trial->notes, FINDING_LEAK,
+                                     "%" PRIu64 " %s still live when the process ended", noted,
+                                     noted == 1 ? "resource was" : "resources were"),
+                         process, first_noted, "acquired here", true);
+}
+
+void judge_resources(struct hearing *hearing)
+{
+    /* Each faulted process is judged once, by its last fault. */
+    for (unsigned index = 0; index < hearing->faults->len; index++) {
+        const struct fired *fault = hearing_fault(hearing, index);
+
+        if (index + 1 == hearing->faults->len || fault[1].process != fault->process)
+            judge_process(hearing, fault);
+    }
+}

@@ -1,0 +1,18 @@
+/* A whole sweep: for each command, the clean runs, the plan, the trials and their confirmation. */
+#pragma once
+
+#include "sweep/plan.h"
+
+struct session_options {
+    struct plan_options plan;
+    unsigned jobs;    /* 0 to suit the device */
+    double budget_s;  /* 0 for none */
+    double timeout_s; /* 0 to work it out from the clean run */
+};
+
+/* How many runs at once suit `device`, which is as subject_device() gives it. */
+unsigned session_default_jobs(const char *device);
+
+/* Fills `sweep`. Fails if there is nothing to judge. An interrupt is no failure, but a gap. */
+bool session_run(const GPtrArray *subjects, const struct session_options *options,
+                 struct sweep *sweep, struct error *err);

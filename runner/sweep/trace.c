@@ -1,0 +1,158 @@
+#include "sweep/trace.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static uint64_t total_key(int rank, uint64_t site)
+{
+    return (uint64_t)rank << SITE_ID_BITS ^ site;
+}
+
+const struct site_total *trace_total(const struct trace *trace, int rank, uint64_t site)
+{
+    uint64_t key = total_key(rank, site);
+
+    return g_hash_table_lookup(trace->total_by_key, &key);
+}
+
+const struct recording *trace_process(const struct trace *trace, int pid)
+{
+    for (unsigned index = 0; index < trace->processes->len; index++) {
+        const struct recording *process = trace->processes->pdata[index];
+
+        if (process->header->pid == pid)
+            return process;
+    }
+    return NULL;
+}
+
+static void total_add(struct trace *trace, const struct recording *process,
+                      const struct site_record *site)
+{
+    int rank = process->header->rank;
+    struct site_total *total = (struct site_total *)trace_total(trace, rank, site->id);
+
+    if (!total) {
+        total = g_new(struct site_total, 1);
+        *total = (struct site_total){
+            .key = total_key(rank, site->id), .rank = rank, .process = process, .site = site};
+        g_ptr_array_add(trace->totals, total);
+        g_hash_table_insert(trace->total_by_key, &total->key, total);
+    }
+    total->calls += site->counts.calls;
+    total->released += site->counts.released;
+    total->unreleased += site->counts.acquired - MIN(site->counts.released, site->counts.acquired);
+    total->devices |= site->counts.devices;
+    total->events |= site->events;
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+    const struct recording_header *first = (*(struct recording *const *)left)->header;
+    const struct recording_header *second = (*(struct recording *const *)right)->header;
+
+    if (first->rank != second->rank)
+        return first->rank < second->rank ? -1 : 1;
+    return (first->pid > second->pid) - (first->pid < second->pid);
+}
+
+struct trace *trace_new(GPtrArray *processes)
+{
+    struct trace *trace = g_new0(struct trace, 1);
+    int previous_rank = -1;
+
+    g_ptr_array_sort(processes, compare_processes);
+    trace->processes = processes;
+    trace->totals = g_ptr_array_new_with_free_func(g_free);
+    trace->total_by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (unsigned index = 0; index < processes->len; index++) {
+        const struct recording *process = processes->pdata[index];
+
+        trace->incomplete |= process->incomplete;
+        trace->has_ranks |= previous_rank >= 0 && process->header->rank != previous_rank;
+        previous_rank = process->header->rank;
+        for (unsigned site = 0; site < process->sites->len; site++)
+            total_add(trace, process, process->sites->pdata[site]);
+    }
+    return trace;
+}
+
+/* Reads the start of a file that the program may have replaced with anything, such as a FIFO. */
+static size_t read_start(const char *folder, const char *name, void *buffer, size_t size)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+
+    if (file < 0)
+        return 0;
+
+    ssize_t count = pread(file, buffer, size, 0);
+
+    close(file);
+    return count > 0 ? (size_t)count : 0;
+}
+
+static bool read_header(const char *folder, const char *name, struct recording_header *header)
+{
+    return read_start(folder, name, header, sizeof *header) == sizeof *header;
+}
+
+struct trace *trace_load(const char *folder)
+{
+    GPtrArray *processes = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    bool has_lost_one = false;
+
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        struct recording_header header;
+
+        /* A process that was killed as it started leaves nothing, or zeros. */
+        if (!read_header(folder, name, &header) || header.used_bytes == 0)
+            continue;
+        if (processes->len == TRACE_PROCESS_LIMIT) {
+            has_lost_one = true;
+            break;
+        }
+
+        size_t size = MIN(header.used_bytes, RECORDING_LIMIT_BYTES);
+        void *buffer = g_malloc(size);
+        g_autoptr(GBytes) bytes = g_bytes_new_take(buffer, read_start(folder, name, buffer, size));
+        struct recording *recording = recording_parse(bytes);
+
+        if (recording)
+            g_ptr_array_add(processes, recording);
+        else
+            has_lost_one = true;
+    }
+
+    struct trace *trace = trace_new(processes);
+
+    trace->incomplete |= has_lost_one;
+    return trace;
+}
+
+void trace_free(struct trace *trace)
+{
+    g_hash_table_unref(trace->total_by_key);
+    g_ptr_array_unref(trace->totals);
+    g_ptr_array_unref(trace->processes);
+    g_free(trace);
+}
+
+struct pulse trace_pulse(const char *folder)
+{
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    struct pulse pulse = {0};
+
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        struct recording_header header;
+
+        if (read_header(folder, name, &header)) {
+            pulse.calls += header.calls;
+            pulse.failures += header.failures;
+            pulse.faults += header.faults;
+            pulse.progress += header.progress;
+        }
+    }
+    return pulse;
+}
