@@ -1,0 +1,19 @@
+/* A check that only prints. */
+#include "work.h"
+
+static void check(cudaError_t status)
+{
+    if (failed(status) && FIXED)
+        exit(EXIT_FAILURE);
+}
+
+int main(void)
+{
+    void *values = NULL;
+
+    check(cudaMalloc(&values, BYTES));   /* shows: bad-handle */
+    check(cudaMemset(values, 0, BYTES)); /* shows: ignored */
+    check(cudaFree(values));
+    puts("cleared");
+    return 0;
+}
