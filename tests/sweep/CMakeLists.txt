@@ -2,6 +2,8 @@
 # at -O0 and -O2, with the static and the shared runtime.
 find_package(Threads REQUIRED)
 
+set(CMAKE_CUDA_FLAGS_RELWITHDEBINFO "") # nvcc takes only one -O
+
 foreach(level O0 O2)
     add_library(sweep_work_${level} STATIC work.cu)
     target_compile_options(sweep_work_${level} PRIVATE -${level} -g)
