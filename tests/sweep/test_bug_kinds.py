@@ -3,10 +3,10 @@
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
-from sweeping import Sweep, lines_of
 
 HERE = Path(__file__).parent
 BUGS = sorted((HERE / "bugs").iterdir())
@@ -15,15 +15,21 @@ BUILDS = ["O0.cudart", "O2.cudart_static", "O0.cudart_static", "O2.cudart"]
 FLAGS = {"kills_its_host": ["--fail-on", "aborted"], "device_not_restored": ["--device", "sim:2"]}
 
 
-def sweep_builds(product, source, suffix=""):
+@pytest.fixture
+def sweep_builds(sweep):
     """Sweeps every build at once, since a hang is mostly waiting. SWEEP_BUILDS picks some."""
 
-    def sweep(build):
-        program = product.program(f"sweep.{source.stem}{suffix}.{build}")
-        return Sweep(product, program, flags=FLAGS.get(source.stem, []))
+    def run(source, suffix=""):
+        builds = os.environ.get("SWEEP_BUILDS", "").split() or BUILDS
+        programs = [product.program(f"sweep.{source.stem}{suffix}.{build}") for build in builds]
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(partial(sweep, flags=FLAGS.get(source.stem, [])), programs))
 
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(sweep, os.environ.get("SWEEP_BUILDS", "").split() or BUILDS))
+    return run
+
+
+def lines_of(stack, source):
+    return {frame["line"] for frame in stack if Path(frame.get("file", "")).name == source.name}
 
 
 def planted(source):
@@ -32,17 +38,11 @@ def planted(source):
     return {(kind, number) for number, line in lines for kind in re.findall(r"shows: (\S+)", line)}
 
 
-def assert_clean(sweep):
-    assert (sweep.status, sweep.kinds, sweep.gaps) == (0, set(), set()), sweep.text
-    assert sweep.trials
-    assert not sweep.verdicts & {"not-reached", "inconclusive"}, sweep.text
-
-
 @pytest.mark.parametrize("source", BUGS, ids=lambda source: source.stem)
-def test_finds_the_bug_at_its_line(product, source):
+def test_finds_the_bug_at_its_line(sweep_builds, source):
     expected = planted(source)
     assert expected
-    for sweep in sweep_builds(product, source):
+    for sweep in sweep_builds(sweep_builds, source):
         found = {
             (finding["kind"], line)
             for trial, finding in sweep.findings
@@ -54,12 +54,12 @@ def test_finds_the_bug_at_its_line(product, source):
 
 
 @pytest.mark.parametrize("source", BUGS, ids=lambda source: source.stem)
-def test_finds_nothing_in_the_fixed_twin(product, source):
-    for sweep in sweep_builds(product, source, ".fixed"):
-        assert_clean(sweep)
+def test_finds_nothing_in_the_fixed_twin(sweep_builds, source):
+    for sweep in sweep_builds(source, ".fixed"):
+        sweep.assert_clean()
 
 
 @pytest.mark.parametrize("source", CORRECT, ids=lambda source: source.stem)
-def test_finds_nothing_in_correct_code(product, source):
-    for sweep in sweep_builds(product, source):
-        assert_clean(sweep)
+def test_finds_nothing_in_correct_code(sweep_builds, source):
+    for sweep in sweep_builds(sweep_builds, source):
+        sweep.assert_clean()

@@ -1,8 +1,11 @@
 """Runs `gpufault sweep`, and reads its JSON report."""
 
+import functools
 import json
 import tempfile
 from pathlib import Path
+
+import pytest
 
 
 class Sweep:
@@ -19,9 +22,17 @@ class Sweep:
         self.findings = [(trial, item) for trial in self.trials for item in trial["findings"]]
         self.kinds = {finding["kind"] for _, finding in self.findings}
         self.verdicts = {trial["verdict"] for trial in self.trials}
+        self.functions = {trial["function"] for trial in self.trials}
+        self.specs = [trial["spec"] for trial in self.trials]
         self.gaps = {gap["kind"] for gap in self.report["gaps"]}
 
+    def assert_clean(self):
+        """Every fault fired and was judged, and nothing was found."""
+        assert (self.status, self.kinds, self.gaps) == (0, set(), set()), self.text
+        assert self.trials
+        assert not self.verdicts & {"not-reached", "inconclusive"}, self.text
 
-def lines_of(stack, source):
-    """The lines of the file `source` that are on `stack`."""
-    return {frame["line"] for frame in stack if Path(frame.get("file", "")).name == source.name}
+
+@pytest.fixture(scope="session")
+def sweep(product):
+    return functools.partial(Sweep, product)

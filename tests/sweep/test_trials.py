@@ -1,0 +1,138 @@
+"""Whatever a trial does, the sweep ends, judges it for what it was, and leaves nothing behind."""
+
+import json
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+SIM = ["--device", "sim"]
+
+
+@pytest.fixture
+def program(product):
+    return lambda name: product.program(f"sweep.{name}.O2.cudart")
+
+
+@pytest.fixture
+def misbehave(sweep, program, tmp_path):
+    """Sweeps the one allocation of `misbehaves`, and checks that nothing is left of it."""
+
+    def run(way, *words, flags=()):
+        scratch = tmp_path / "scratch"
+        scratch.mkdir()
+        command = [program("misbehaves"), way, *words, tmp_path]
+        result = sweep(*command, flags=["--quick", *flags], cwd=scratch, env={"TMPDIR": scratch})
+        assert not processes_with(tmp_path)
+        assert not list(scratch.iterdir())
+        return result
+
+    return run
+
+
+def processes_with(word):
+    return subprocess.run(["pgrep", "-f", str(word)], capture_output=True).stdout.split()
+
+
+@pytest.mark.parametrize(
+    ("way", "verdict", "kinds"),
+    [
+        ("daemonize", "reported", set()),
+        ("close", "crashed", {"crashed"}),
+        ("heap", "crashed", {"crashed"}),
+        ("handler", "reported", set()),
+        ("sleep", "reported", set()),
+        ("scribble", "inconclusive", set()),
+    ],
+)
+def test_verdict(misbehave, way, verdict, kinds):
+    result = misbehave(way)
+    assert (result.verdicts, result.kinds) == ({verdict}, kinds), result.text
+
+
+def test_a_flood_of_output_is_a_hang_with_a_short_excerpt(misbehave):
+    result = misbehave("flood", flags=["--timeout", "700ms"])
+    assert result.verdicts == {"hung"}
+    assert len(result.trials[0]["output"]) < 10_000
+
+
+def test_a_spin_is_told_from_a_block_and_placed(misbehave):
+    [(_, finding)] = misbehave("spin", flags=["--timeout", "700ms"]).findings
+    assert "spins" in finding["message"]
+    assert finding["locations"][0]["stack"][0]["function"] == "spin"
+
+
+def test_a_finding_that_does_not_repeat_is_inconclusive(misbehave, tmp_path):
+    result = misbehave("once", tmp_path / "marker")
+    assert (result.verdicts, result.kinds, result.status) == ({"inconclusive"}, set(), 125)
+
+
+def test_a_command_that_is_not_repeatable_never_passes(sweep, program, tmp_path):
+    script = f"{program('exit_zero.fixed')} && mkdir {tmp_path}/once"
+    result = sweep("sh", "-c", script)
+    assert (result.verdicts, result.status) == ({"inconclusive"}, 125)
+
+
+def test_a_site_that_is_never_seen_again_is_not_reached(sweep, program, tmp_path):
+    script = f"if mkdir {tmp_path}/once 2>/dev/null; then {program('exit_zero.fixed')}; fi"
+    result = sweep("sh", "-c", script)
+    assert (result.verdicts, result.status) == ({"not-reached"}, 125)
+
+
+def test_follows_threads_and_children(sweep, program):
+    found = {
+        (trial["function"], item["kind"]) for trial, item in sweep(program("workers")).findings
+    }
+    assert found == {("cudaEventCreate", "crashed"), ("cudaMemset", "leak")}
+
+
+def test_a_clean_run_that_fails_is_still_a_baseline(sweep, program):
+    result = sweep(program("fails_by_itself"), flags=["--quick"])
+    assert {trial["function"]: trial["verdict"] for trial in result.trials} == {
+        "cudaMalloc": "reported",
+        "cudaMemset": "ignored",
+        "cudaMemcpy": "reported",
+    }
+    assert "later sites were not reached" in result.text
+
+
+def test_check_macros_are_heard_without_their_messages(sweep, program):
+    result = sweep(program("check_macros"), flags=["--quick"])
+    [(trial, finding)] = result.findings
+    assert (trial["function"], finding["kind"]) == ("cudaMemset", "ignored")
+    assert "only logged" in finding["message"]
+
+
+def test_cost_does_not_grow_with_calls(sweep, program):
+    def cost(rounds):
+        report = sweep(program("many_calls"), rounds, flags=[*SIM, "--quick"]).report
+        [run] = report["clean_runs"]
+        assert (len(report["sites"]), run["calls"]) == (100, 100 * rounds)
+        return map(int, run["output"].split())
+
+    few_kib, few_bytes = cost(10)
+    many_kib, many_bytes = cost(100_000)
+    assert 0 < many_bytes == few_bytes
+    assert many_kib < few_kib + 1024
+
+
+def test_the_budget_gives_a_partial_report(sweep, program):
+    script = f"sleep 0.1; exec {program('many_calls')}"
+    result = sweep("sh", "-c", script, flags=[*SIM, "--budget", "2s", "-j", "1"])
+    assert result.gaps == {"budget"}
+    assert 0 < len(result.trials) < 100
+
+
+def test_an_interrupt_writes_a_partial_report(product, program, tmp_path):
+    report, marker = tmp_path / "report.json", tmp_path / "in-trial"
+    script = f'test -z "$FAULT_SPEC" || touch {marker}; exec {program("misbehaves")} spin {marker}'
+    command = [product.command, "sweep", "--json", report, "--", "sh", "-c", script]
+    with subprocess.Popen(command, env=product.environment()) as running:
+        while not Path(marker).exists() and running.poll() is None:
+            time.sleep(0.02)
+        running.send_signal(signal.SIGINT)
+    assert running.returncode == 128 + signal.SIGINT
+    assert [gap["kind"] for gap in json.loads(report.read_text())["gaps"]] == ["interrupted"]
+    assert not processes_with(marker)
