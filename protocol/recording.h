@@ -165,7 +165,7 @@ struct stack_record {
     struct record record;
     uint32_t cause;
     int32_t thread;
-    uint32_t depth; /* grows as the frames are found, since unwinding a broken stack can crash */
+    uint64_t depth; /* grows as the frames are found, since unwinding a broken stack can crash */
     struct recorded_frame frames[STACK_LIMIT];
 };
 

@@ -15,7 +15,7 @@ function(sweep_program name source level fixed)
     target_compile_options(${name}.${level} PRIVATE -${level} -g)
     target_compile_definitions(${name}.${level} PRIVATE FIXED=${fixed} _GNU_SOURCE)
     target_include_directories(${name}.${level} PRIVATE .)
-    target_link_libraries(${name}.${level} PRIVATE CUDA::toolkit)
+    target_link_libraries(${name}.${level} PRIVATE CUDA::toolkit gpufault::check)
     foreach(runtime IN LISTS ARGN)
         gpufault_test_program(${name}.${level}.${runtime}
             LIBRARIES ${name}.${level} sweep_work_${level} -Wl,--as-needed CUDA::${runtime}

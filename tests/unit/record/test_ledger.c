@@ -1,0 +1,135 @@
+#include "fake_call.h"
+#include "ledger/ledger.h"
+#include "unit.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+__attribute__((noinline)) static void note(const char *name, uint64_t first, uint64_t second,
+                                           int status, int device)
+{
+    struct invocation invocation = FAKE_INVOCATION(name);
+
+    invocation.call.words[0] = first;
+    invocation.call.words[1] = second;
+    ledger_note(&invocation, status, device);
+}
+
+static void allocate(uint64_t address, uint64_t bytes, int device)
+{
+    note("cudaMalloc", (uintptr_t)&address, bytes, 0, device);
+}
+
+static void release(uint64_t address, int status)
+{
+    note("cudaFree", address, 0, status, 0);
+}
+
+static void check_order(const struct resource *resource, void *previous)
+{
+    ck_assert_uint_gt(resource->order, *(uint64_t *)previous);
+    *(uint64_t *)previous = resource->order;
+}
+
+START_TEST(agrees_with_a_plain_array)
+{
+    enum { ADDRESS_COUNT = 5000 };
+    static uint64_t sizes[ADDRESS_COUNT];
+    uint64_t total = 0, count = 0, order = 0;
+    unsigned seed = 5;
+
+    for (int step = 0; step < 50000; step++) {
+        uint64_t index = rand_r(&seed) % ADDRESS_COUNT, address = (index + 1) * 512;
+
+        if (ledger_find(RESOURCE_DEVICE_MEMORY, address, NULL) != (sizes[index] > 0))
+            ck_abort_msg("wrong about %d at step %d", (int)address, step);
+        if (sizes[index]) {
+            release(address, 0);
+            total -= sizes[index];
+            count--;
+            sizes[index] = 0;
+        } else {
+            sizes[index] = 1 + rand_r(&seed) % 512;
+            allocate(address, sizes[index], 1);
+            total += sizes[index];
+            count++;
+        }
+    }
+    ck_assert_uint_eq(ledger_count(), count);
+    ck_assert_uint_eq(ledger_device_bytes(1), total);
+    ledger_each(check_order, &order);
+}
+
+START_TEST(an_address_may_be_reused_before_its_release_is_noted)
+{
+    struct resource found;
+
+    allocate(512, 10, 0);
+    allocate(512, 20, 0);
+    release(512, 0);
+    ck_assert(ledger_find(RESOURCE_DEVICE_MEMORY, 512, &found));
+    ck_assert_uint_eq(found.bytes, 20);
+    ck_assert_uint_eq(ledger_count(), 1);
+}
+
+START_TEST(failed_calls_acquire_and_release_nothing)
+{
+    uint64_t address = 1024;
+    struct resource found;
+
+    note("cudaMalloc", (uintptr_t)&address, 8, STATUS_cudaErrorMemoryAllocation, 0);
+    allocate(512, 10, 0);
+    release(512, STATUS_cudaErrorInvalidValue);
+    ck_assert_uint_eq(ledger_count(), 1);
+    ck_assert(ledger_find(RESOURCE_DEVICE_MEMORY, 512, &found) && found.release_failed);
+}
+
+START_TEST(a_reset_empties_one_device)
+{
+    uint64_t handle = 7;
+
+    allocate(512, 10, 0);
+    allocate(1024, 20, 1);
+    note("cublasCreate_v2", (uintptr_t)&handle, 0, 0, 1);
+    note("cudaDeviceReset", 0, 0, 0, 1);
+    ck_assert_uint_eq(ledger_device_bytes(0), 10);
+    ck_assert_uint_eq(ledger_device_bytes(1), 0);
+    ck_assert(ledger_find(RESOURCE_HANDLE, handle, NULL));
+}
+
+static void *churn(void *must_stop)
+{
+    while (!*(_Atomic bool *)must_stop) {
+        allocate(512, 1, 0);
+        release(512, 0);
+    }
+    return NULL;
+}
+
+START_TEST(a_forked_child_can_use_it_whatever_other_threads_do)
+{
+    _Atomic bool must_stop = false;
+    pthread_t thread;
+
+    allocate(4096, 1, 0);
+    pthread_create(&thread, NULL, churn, &must_stop);
+    for (int round = 0, status; round < 50; round++) {
+        if (fork() == 0)
+            _exit(!ledger_find(RESOURCE_DEVICE_MEMORY, 4096, NULL));
+        wait(&status);
+        ck_assert_int_eq(status, 0);
+    }
+    must_stop = true;
+    pthread_join(thread, NULL);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, agrees_with_a_plain_array);
+    tcase_add_test(tests, an_address_may_be_reused_before_its_release_is_noted);
+    tcase_add_test(tests, failed_calls_acquire_and_release_nothing);
+    tcase_add_test(tests, a_reset_empties_one_device);
+    tcase_add_test(tests, a_forked_child_can_use_it_whatever_other_threads_do);
+}
