@@ -146,6 +146,8 @@ void survey_module(struct survey *survey, struct image *image, const char *path)
     }
     if (survey->count == 0)
         return;
+    survey->announces_itself =
+        exports.has_start_code && symbol_table_imports(&exports, "__gmon_start__");
     qsort(survey->entry_points, survey->count, sizeof *survey->entry_points, compare_addresses);
     choose_signatures(survey);
     if (survey->linkage != LINKAGE_SHARED && survey->has_library[LIBRARY_RUNTIME])

@@ -73,6 +73,7 @@ static bool is_usable(const struct symbol_table *table)
 struct symbol_table symbol_table_dynamic(const struct image *image)
 {
     struct symbol_table table = empty_table;
+    uint64_t symbols = dynamic_address(image, DT_SYMTAB), names = dynamic_address(image, DT_STRTAB);
     uint64_t gnu_hash = dynamic_address(image, DT_GNU_HASH);
     uint64_t old_hash = dynamic_address(image, DT_HASH);
     const uint32_t *old_header = old_hash ? words_at(image, old_hash, 2) : NULL;
@@ -81,13 +82,16 @@ struct symbol_table symbol_table_dynamic(const struct image *image)
         count_by_gnu_hash(image, gnu_hash, &table);
     else if (old_header)
         table.count = table.import_limit = old_header[1];
-    table.symbols =
-        image_at(image, dynamic_address(image, DT_SYMTAB), table.count * sizeof(Elf64_Sym));
+    /* With nothing exported, GNU ld's hash table says nothing. Its names follow the symbols. */
+    if (table.count == 1 && names > symbols)
+        table.count = table.import_limit = (names - symbols) / sizeof(Elf64_Sym);
+    table.symbols = image_at(image, symbols, table.count * sizeof(Elf64_Sym));
     table.names_size = dynamic_value(image, DT_STRSZ);
-    table.names = image_at(image, dynamic_address(image, DT_STRTAB), table.names_size);
+    table.names = image_at(image, names, table.names_size);
     if (!is_usable(&table))
         return empty_table;
     table.soname = table.names + MIN(dynamic_value(image, DT_SONAME), table.names_size - 1);
+    table.has_start_code = dynamic_value(image, DT_INIT) != 0;
     return table;
 }
 

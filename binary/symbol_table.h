@@ -9,7 +9,8 @@ struct symbol_table {
     size_t import_limit; /* no symbol from here on is undefined */
     const char *names;
     size_t names_size;
-    const char *soname; /* "" if there is none */
+    const char *soname;  /* "" if there is none */
+    bool has_start_code; /* which the loader runs before the constructors */
 };
 
 /* The table that the loader uses. Empty if the module has none. */

@@ -19,9 +19,8 @@ endfunction()
 
 function(add_test name command)
     # CTest looks for a bare name in the test's own folder first.
-    if(NOT IS_ABSOLUTE "${command}" AND EXISTS "${CMAKE_CURRENT_LIST_DIR}/${command}"
-            AND NOT IS_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/${command}")
-        set(ARGV1 "${CMAKE_CURRENT_LIST_DIR}/${command}")
+    if(NOT command MATCHES "/" AND EXISTS "./${command}" AND NOT IS_DIRECTORY "./${command}")
+        set(ARGV1 "./${command}")
     endif()
     set(launcher "")
     set(words "")

@@ -130,35 +130,14 @@ static void attached(struct module *module)
     route_module(module);
 }
 
-static void attached_too_late(struct module *module)
-{
-    struct error err;
-
-    error_set(&err,
-              "cannot intercept %s: it was loaded unnoticed; link it with the usual start "
-              "files, or load it as the program starts",
-              module->path);
-    process_fail(&err);
-}
-
-static void scan(void (*on_attached)(struct module *))
+void configuration_scan(void)
 {
     struct error err;
 
     configuration_lock();
-    if (!modules_scan(on_attached, &err) && is_asked)
+    if (!modules_scan(attached, &err) && is_asked)
         process_fail(&err);
     configuration_unlock();
-}
-
-void configuration_scan(void)
-{
-    scan(attached);
-}
-
-void configuration_check_unnoticed(void)
-{
-    scan(attached_too_late);
 }
 
 static bool can_serve(const struct spec *spec, struct error *err)

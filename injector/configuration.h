@@ -23,9 +23,6 @@ bool configuration_watches(enum watch watch);
 /* Patches new modules. Stops the process if one that is needed cannot be intercepted. */
 void configuration_scan(void);
 
-/* The same at exit, when a new GPU module has already been used without the injector. */
-void configuration_check_unnoticed(void);
-
 /* Routes every entry again, now that the device is known. */
 void configuration_reroute(void);
 

@@ -65,7 +65,8 @@ static void at_exit(int status, void *unused)
     (void)unused;
     if (!configuration_is_asked())
         return;
-    configuration_check_unnoticed();
+    /* The last chance to find a module that was loaded unnoticed. */
+    configuration_scan();
 
     /* A forked helper with no GPU call has nothing to add to what its parent says, and neither has
      * a shell to what `gpufault run` says. */

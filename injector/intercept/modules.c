@@ -19,7 +19,7 @@ struct scan {
     void (*attached)(struct module *);
     struct error *err;
     size_t position; /* in `knowns`, which is in the loader's order */
-    bool has_started, has_failed;
+    bool is_first, has_started, has_failed;
 };
 
 static struct known *knowns;
@@ -149,6 +149,10 @@ static bool add_known(const struct dl_phdr_info *loaded, struct scan *scan)
     knowns[known_count] = (struct known){.identity = identity_of(loaded)};
     survey_module(&survey, &image, loaded->dlpi_name[0] ? loaded->dlpi_name : "/proc/self/exe");
 
+    if (!scan->is_first && survey.count > 0 && !survey.announces_itself)
+        survey.problem = "it was loaded unnoticed; link it with the usual start files, or load it "
+                         "as the program starts";
+
     struct known *known = &knowns[known_count++];
     bool is_attached = survey.linkage == LINKAGE_NONE || attach(known, &survey, loaded, scan);
 
@@ -177,7 +181,7 @@ static int visit(struct dl_phdr_info *loaded, size_t size, void *context)
 
 bool modules_scan(void (*attached)(struct module *), struct error *err)
 {
-    struct scan scan = {.attached = attached, .err = err};
+    struct scan scan = {.attached = attached, .err = err, .is_first = known_count == 0};
 
     dl_iterate_phdr(visit, &scan);
     return !scan.has_failed;

@@ -71,6 +71,8 @@ file(GENERATE OUTPUT ${GPUFAULT_TEST_BIN_DIR}/toolkits.txt
     CONTENT "${CUDAToolkit_LIBRARY_DIR}\n${cuda12_lib}\n")
 
 gpufault_test_program(threads SOURCES programs/threads.c LIBRARIES CUDA::curand)
+gpufault_test_program(nccl_faults
+    SOURCES programs/nccl_faults.c LIBRARIES CUDA::cudart_static ${NCCL_LIBRARY})
 
 foreach(library cublas curand nccl)
     add_library(mock_${library} SHARED programs/mock_vendor.cpp)

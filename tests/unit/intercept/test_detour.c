@@ -1,0 +1,68 @@
+#include "unit.h"
+
+#include "intercept/patch.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { DATA_OFFSET = 0x40 };
+
+/* Functions of one int. The byte at DATA_OFFSET is 9, and at 0x20 is `mov $5, %eax; ret`. */
+static const struct {
+    uint8_t code[16];
+    int argument, result;
+    const char *problem;
+} prologues[] = {
+    /* push %rbp; mov %rsp,%rbp; mov %edi,%eax; pop %rbp; ret */
+    {{0x55, 0x48, 0x89, 0xe5, 0x89, 0xf8, 0x5d, 0xc3}, 3, 3, NULL},
+    /* mov data(%rip),%eax; ret */
+    {{0x8b, 0x05, DATA_OFFSET - 6, 0, 0, 0, 0xc3}, 0, 9, NULL},
+    /* imul $2,data(%rip),%eax; ret */
+    {{0x6b, 0x05, DATA_OFFSET - 7, 0, 0, 0, 2, 0xc3}, 0, 18, NULL},
+    /* test %edi,%edi; je 0x20; mov %edi,%eax; ret: taken, and not taken */
+    {{0x85, 0xff, 0x74, 0x1c, 0x89, 0xf8, 0xc3}, 0, 5, NULL},
+    {{0x85, 0xff, 0x74, 0x1c, 0x89, 0xf8, 0xc3}, 7, 7, NULL},
+    /* jmp 0x20, and padding */
+    {{0xeb, 0x1e, 0x90, 0xcc, 0xcc}, 0, 5, NULL},
+    /* push %rdx; call 0x20; inc %eax; pop %rdx; ret */
+    {{0x52, 0xe8, 0x1a, 0, 0, 0, 0xff, 0xc0, 0x5a, 0xc3}, 0, 6, NULL},
+    /* xor %eax,%eax; ret; and another function at once */
+    {{0x31, 0xc0, 0xc3, 0x55, 0x5d, 0xc3}, 0, 0, "shorter than a jump"},
+    /* 1: dec %edi; jnz 1b; mov %edi,%eax; ret */
+    {{0xff, 0xcf, 0x75, 0xfc, 0x89, 0xf8, 0xc3}, 2, 0, "into its own first bytes"},
+};
+
+static int diverted(void)
+{
+    return -1;
+}
+
+START_TEST(function_runs_as_before_and_is_diverted_if_it_can_be)
+{
+    uint8_t *page =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int (*function)(int) = (int (*)(int))page;
+    struct entry entry = {.address = page};
+
+    memcpy(page, prologues[_i].code, sizeof prologues[_i].code);
+    memcpy(page + 0x20, (const uint8_t[]){0xb8, 5, 0, 0, 0, 0xc3}, 6);
+    page[DATA_OFFSET] = 9;
+
+    struct patch patch = patch_apply(&entry, 1);
+
+    ck_assert_int_eq(function(prologues[_i].argument), prologues[_i].result);
+    ck_assert(patch_is_in_place(&patch, &entry) == !prologues[_i].problem);
+    if (prologues[_i].problem) {
+        ck_assert_ptr_nonnull(strstr(entry.problem, prologues[_i].problem));
+        return;
+    }
+    entry.hook.handler = (void (*)(void))diverted;
+    ck_assert_int_eq(function(0), -1);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, function_runs_as_before_and_is_diverted_if_it_can_be, 0,
+                        sizeof prologues / sizeof *prologues);
+}
