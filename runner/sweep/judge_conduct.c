@@ -35,6 +35,7 @@ static bool any_fault(const struct hearing *hearing, bool (*test)(const struct f
 static const char *excuse_for(const struct hearing *hearing, const struct fired *fault)
 {
     const struct function *function = fault->function;
+    const struct output_change *output = &hearing->output;
     const struct site_total *usual =
         baseline_total(hearing->baseline, fault->process, fault->site->id);
     bool is_essential = function_does_work(function) || (function->traits & TRAIT_WAIT);
@@ -52,9 +53,13 @@ static const char *excuse_for(const struct hearing *hearing, const struct fired 
     if (has_flag(fault, FAULT_STATUS_DROPPED) ||
         recording_event(fault->process, EVENT_USED_OUTPUT, 0, fault->site->id))
         return NULL;
-    if (!is_essential && has_flag(fault, FAULT_STATUS_TESTED) &&
-        (!hearing->output.has_news || has_plain_substitute))
+    if (!has_flag(fault, FAULT_STATUS_TESTED) || (output->has_message && !has_plain_substitute) ||
+        was_checked(fault))
+        return NULL;
+    if (!is_essential)
         return "it tests the status, and may be able to do without";
+    if (!hearing->course.resumed && output->has_reference && output->has_all)
+        return "it tests the status, and may have got its results another way";
     return NULL;
 }
 
@@ -64,7 +69,7 @@ static void report_ignored(struct hearing *hearing, const struct fired *fault)
     bool is_dropped = has_flag(fault, FAULT_STATUS_DROPPED);
     bool was_told = was_checked(fault) ||
                     recording_event(fault->process, EVENT_TEXT, 0, fault->site->id) ||
-                    (hearing->output.has_news && !is_dropped);
+                    (hearing->output.has_message && !is_dropped);
     const char *what = was_told                    ? "the failure was only logged"
                        : was_read_from_slot(fault) ? "the error was read and thrown away"
                        : !is_dropped               ? "nothing came of the failure"

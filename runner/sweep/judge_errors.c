@@ -12,8 +12,11 @@ static bool was_handled_before(const struct fired *fault, const struct event_rec
         recording_event(fault->process, EVENT_TEXT, 0, fault->site->id);
     const struct event_record *check =
         recording_event(fault->process, EVENT_CHECKED, fault->site->id, 0);
+    bool is_looked_at = function_does_work(fault->function)
+                            ? fault->event->detail & FAULT_STATUS_TESTED
+                            : !(fault->event->detail & FAULT_STATUS_DROPPED);
 
-    return (fault->event->detail & FAULT_STATUS_TESTED) || (fault->function->traits & TRAIT_HINT) ||
+    return is_looked_at || (fault->function->traits & TRAIT_HINT) ||
            (text && text->order < read->order) || (check && check->order < read->order);
 }
 

@@ -27,6 +27,7 @@ static const char *const pattern_texts[PATTERN_COUNT] = {
 
 struct transcript {
     GHashTable *lines;          /* every line of either run */
+    GHashTable *shapes;         /* of those */
     GHashTable *varying_shapes; /* of the lines that only one run has */
     GPtrArray *reference;       /* the shapes that both have, in order */
 };
@@ -90,6 +91,7 @@ static void add_lines(struct transcript *transcript, const GPtrArray *lines,
 
     for (unsigned index = 0; index < lines->len; index++) {
         g_hash_table_add(transcript->lines, g_strdup(lines->pdata[index]));
+        g_hash_table_add(transcript->shapes, shape_of(lines->pdata[index]));
         if (!g_hash_table_contains(others, lines->pdata[index]))
             g_hash_table_add(transcript->varying_shapes, shape_of(lines->pdata[index]));
     }
@@ -107,6 +109,7 @@ struct transcript *transcript_new(const struct outcome *first, const struct outc
                                                          : lines_of(first->err, "");
 
     transcript->lines = text_set_new();
+    transcript->shapes = text_set_new();
     transcript->varying_shapes = text_set_new();
     transcript->reference = g_ptr_array_new_with_free_func(g_free);
     add_lines(transcript, first_lines, second_lines);
@@ -123,6 +126,7 @@ struct transcript *transcript_new(const struct outcome *first, const struct outc
 void transcript_free(struct transcript *transcript)
 {
     g_hash_table_unref(transcript->lines);
+    g_hash_table_unref(transcript->shapes);
     g_hash_table_unref(transcript->varying_shapes);
     g_ptr_array_unref(transcript->reference);
     g_free(transcript);
@@ -164,7 +168,11 @@ struct output_change transcript_compare(const struct transcript *usual, const st
 
         if (!is_new(usual, line, trial))
             continue;
+
+        g_autofree char *shape = shape_of(line);
+
         change.has_news = true;
+        change.has_message |= !g_hash_table_contains(usual->shapes, shape);
         change.says_fallback |= says(line, PATTERN_FALLBACK);
         change.says_passed |= says(line, PATTERN_PASSED);
         if (says(line, PATTERN_SANITIZER))

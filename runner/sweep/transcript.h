@@ -15,6 +15,7 @@ struct output_change {
     bool has_ending;    /* the last of those is there; true if there are none */
     bool has_all;       /* every one of those is there */
     bool has_news;      /* some line is new */
+    bool has_message;   /* and not only in its numbers */
 
     /* What the new lines say. */
     bool says_fallback;

@@ -16,7 +16,7 @@ FLAGS = {"kills_its_host": ["--fail-on", "aborted"], "device_not_restored": ["--
 
 
 @pytest.fixture
-def sweep_builds(sweep):
+def sweep_builds(product, sweep):
     """Sweeps every build at once, since a hang is mostly waiting. SWEEP_BUILDS picks some."""
 
     def run(source, suffix=""):
@@ -42,7 +42,7 @@ def planted(source):
 def test_finds_the_bug_at_its_line(sweep_builds, source):
     expected = planted(source)
     assert expected
-    for sweep in sweep_builds(sweep_builds, source):
+    for sweep in sweep_builds(source):
         found = {
             (finding["kind"], line)
             for trial, finding in sweep.findings
@@ -61,5 +61,5 @@ def test_finds_nothing_in_the_fixed_twin(sweep_builds, source):
 
 @pytest.mark.parametrize("source", CORRECT, ids=lambda source: source.stem)
 def test_finds_nothing_in_correct_code(sweep_builds, source):
-    for sweep in sweep_builds(sweep_builds, source):
+    for sweep in sweep_builds(source):
         sweep.assert_clean()
