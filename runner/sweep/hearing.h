@@ -45,6 +45,9 @@ void hearing_point_at_fault(const struct hearing *hearing, struct finding *findi
 void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* `name` without C++ parameter types, or `unknown` if it is NULL. The result is interned. */
+const char *function_short_name(const char *name, const char *unknown);
+
 /* Decides hung, crashed or terminated, and returns whether it was one of those. */
 bool judge_disaster(struct hearing *hearing);
 

@@ -209,12 +209,12 @@ static void judge_finished_run(struct hearing *hearing)
 static bool fails_as_usual(const struct hearing *hearing)
 {
     const struct output_change *output = &hearing->output;
-    bool may_have_stopped = !hearing->course.resumed && !output->has_reference && output->has_news;
+    const struct fired *fault = hearing_fault(hearing, 0);
+/* With no work left to do, only a message tells a program that stopped from one that did not. */
+bool has_stopped = hearing->course.lost_work || (output->has_message && is_failure(fault) && !has_flag(fault, FAULT_STATUS_DROPPED));
 
     return outcomes_end_alike(hearing->outcome, hearing->baseline->clean) && output->has_ending &&
-           (!hearing->course.lost_work || hearing->course.resumed) && !may_have_stopped &&
-           (hearing->course.resumed || !output->has_news ||
-            has_flag(hearing_fault(hearing, 0), FAULT_STATUS_DROPPED));
+           (hearing->course.resumed || !has_stopped);
 }
 
 void judge_conduct(struct hearing *hearing)

@@ -66,7 +66,7 @@ static void judge_scope(struct hearing *hearing, const struct fired *fault,
         return;
 
     struct finding *finding = finding_add(
-        hearing->trial->findings, FINDING_UNBALANCED, "%s returned %s", owner ? owner : "the code",
+        hearing->trial->findings, FINDING_UNBALANCED, "%s returned %s", function_short_name(owner, "the code"),
         is_device                             ? "without restoring the current device"
         : site->function == FN_ncclGroupStart ? "with an NCCL group still open"
                                               : "with a stream still being captured");
@@ -82,7 +82,7 @@ static void report_leak(struct hearing *hearing, const struct fired *fault,
     struct finding *finding = finding_add(
         hearing->trial->findings, FINDING_LEAK,
         "%s returned without releasing the %s from %s, which the clean run releases",
-        owner ? owner : "the code", catalog_text(catalog_resource_names[function->acquires]),
+        function_short_name(owner, "the code"), catalog_text(catalog_resource_names[function->acquires]),
         function_name(function));
 
     hearing_point_at(hearing, finding, fault->process, site, "acquired here", true);
@@ -102,8 +102,8 @@ static void judge_process(struct hearing *hearing, const struct fired *fault)
         uint64_t count = left_over(site, usual);
         const char *owner;
 
-        if (count == 0)
-            continue;
+        /* The communicators of a group come to be only when it ends well. */
+if (count == 0 || (site_function(site)->acquires == RESOURCE_COMMUNICATOR && fault->site->function == FN_ncclGroupEnd)) continue;
         if (!site_function(site)->acquires) {
             judge_scope(hearing, fault, site, usual);
         } else if (!is_excused &&
