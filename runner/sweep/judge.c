@@ -29,17 +29,18 @@ void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *f
 
 const char *function_short_name(const char *name, const char *unknown)
 {
-const char *end = name ? strrchr(name, ')') : NULL;
+    const char *end = name ? strrchr(name, ')') : NULL;
 
-if (!end) return name ? name : unknown;
-for (int depth = 1; depth > 0 && end > name;) {
-end--;
-depth += (*end == ')') - (*end == '(');
-}
+    if (!end)
+        return name ? name : unknown;
+    for (int depth = 1; depth > 0 && end > name;) {
+        end--;
+        depth += (*end == ')') - (*end == '(');
+    }
 
-g_autofree char *start = g_strndup(name, end - name);
+    g_autofree char *start = g_strndup(name, end - name);
 
-return *start ? g_intern_string(start) : name;
+    return *start ? g_intern_string(start) : name;
 }
 
 /* Also returns a function that the run needed, the clean run did not, and nothing models. */

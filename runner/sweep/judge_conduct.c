@@ -210,8 +210,10 @@ static bool fails_as_usual(const struct hearing *hearing)
 {
     const struct output_change *output = &hearing->output;
     const struct fired *fault = hearing_fault(hearing, 0);
-/* With no work left to do, only a message tells a program that stopped from one that did not. */
-bool has_stopped = hearing->course.lost_work || (output->has_message && is_failure(fault) && !has_flag(fault, FAULT_STATUS_DROPPED));
+    /* With no work left to do, only a message tells a program that stopped from one that did not.
+     */
+    bool has_stopped = hearing->course.lost_work || (output->has_message && is_failure(fault) &&
+                                                     !has_flag(fault, FAULT_STATUS_DROPPED));
 
     return outcomes_end_alike(hearing->outcome, hearing->baseline->clean) && output->has_ending &&
            (hearing->course.resumed || !has_stopped);

@@ -65,11 +65,12 @@ static void judge_scope(struct hearing *hearing, const struct fired *fault,
         !(handed_back(hearing, fault, site, &owner) || carried_on(hearing)))
         return;
 
-    struct finding *finding = finding_add(
-        hearing->trial->findings, FINDING_UNBALANCED, "%s returned %s", function_short_name(owner, "the code"),
-        is_device                             ? "without restoring the current device"
-        : site->function == FN_ncclGroupStart ? "with an NCCL group still open"
-                                              : "with a stream still being captured");
+    struct finding *finding =
+        finding_add(hearing->trial->findings, FINDING_UNBALANCED, "%s returned %s",
+                    function_short_name(owner, "the code"),
+                    is_device                             ? "without restoring the current device"
+                    : site->function == FN_ncclGroupStart ? "with an NCCL group still open"
+                                                          : "with a stream still being captured");
 
     hearing_point_at(hearing, finding, fault->process, site,
                      is_device ? "the device was switched here" : "begun here", true);
@@ -82,8 +83,8 @@ static void report_leak(struct hearing *hearing, const struct fired *fault,
     struct finding *finding = finding_add(
         hearing->trial->findings, FINDING_LEAK,
         "%s returned without releasing the %s from %s, which the clean run releases",
-        function_short_name(owner, "the code"), catalog_text(catalog_resource_names[function->acquires]),
-        function_name(function));
+        function_short_name(owner, "the code"),
+        catalog_text(catalog_resource_names[function->acquires]), function_name(function));
 
     hearing_point_at(hearing, finding, fault->process, site, "acquired here", true);
 }
@@ -103,7 +104,9 @@ static void judge_process(struct hearing *hearing, const struct fired *fault)
         const char *owner;
 
         /* The communicators of a group come to be only when it ends well. */
-if (count == 0 || (site_function(site)->acquires == RESOURCE_COMMUNICATOR && fault->site->function == FN_ncclGroupEnd)) continue;
+        if (count == 0 || (site_function(site)->acquires == RESOURCE_COMMUNICATOR &&
+                           fault->site->function == FN_ncclGroupEnd))
+            continue;
         if (!site_function(site)->acquires) {
             judge_scope(hearing, fault, site, usual);
         } else if (!is_excused &&
