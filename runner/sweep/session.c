@@ -137,7 +137,7 @@ static bool run_campaign(struct campaign *campaign, struct error *err)
     return true;
 }
 
-static bool explain_no_calls(const struct outcome *clean, struct error *err)
+bool session_explain_no_calls(const struct outcome *clean, struct error *err)
 {
     g_autofree char *ending = ending_text(clean->exit_status, clean->signal);
     g_autofree char *said = g_strchomp(g_strconcat(clean->injector, clean->excerpt, NULL));
@@ -160,7 +160,7 @@ static bool sweep_subject(struct session *session, const struct subject *subject
         return true;
     }
     if (baseline->clean->trace->totals->len == 0 && !subject->test) {
-        explain_no_calls(baseline->clean, err);
+        session_explain_no_calls(baseline->clean, err);
         baseline_free(baseline);
         return false;
     }
@@ -198,20 +198,25 @@ static void report_what_was_left(const struct session *session)
                       session->skipped_trials + session->sweep->trials->len);
 }
 
+void session_describe(const struct subject *first, const struct session_options *options,
+                      struct sweep *sweep)
+{
+    sweep->device = subject_device(first);
+    sweep->memory = g_strdup(g_environ_getenv(first->environment, "FAULT_MEMORY"));
+    sweep->shard = (int)options->plan.shard;
+    sweep->shard_count = (int)options->plan.shard_count;
+}
+
 bool session_run(const GPtrArray *subjects, const struct session_options *options,
                  struct sweep *sweep, struct error *err)
 {
-    const struct subject *first = subjects->pdata[0];
     int64_t start_us = g_get_monotonic_time();
     struct session session = {options, sweep, .symbols = symbols_new()};
     bool is_good = true;
 
     if (options->budget_s > 0)
         session.deadline_us = start_us + (int64_t)(options->budget_s * G_USEC_PER_SEC);
-    sweep->device = subject_device(first);
-    sweep->memory = g_strdup(g_environ_getenv(first->environment, "FAULT_MEMORY"));
-    sweep->shard = (int)options->plan.shard;
-    sweep->shard_count = (int)options->plan.shard_count;
+    session_describe(subjects->pdata[0], options, sweep);
     for (unsigned index = 0; is_good && index < subjects->len; index++)
         is_good = sweep_subject(&session, subjects->pdata[index], err);
     progress_clear();

@@ -1,0 +1,140 @@
+#include "commands/session_flags.h"
+
+#include "commands/launch.h"
+#include "process/interrupt.h"
+#include "quantity.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { JOB_LIMIT = 1024, SHARD_LIMIT = 100000 };
+
+static struct {
+    char *jobs, *shard, *budget, *timeout, *ctest, *tests, *input;
+} given;
+
+static const GOptionEntry entries[] = {
+    {"budget", 0, 0, G_OPTION_ARG_STRING, &given.budget, "Stop after this long, such as 10m",
+     "TIME"},
+    {"timeout", 0, 0, G_OPTION_ARG_STRING, &given.timeout,
+     "Call a trial hung only after this long without progress", "TIME"},
+    {"jobs", 'j', 0, G_OPTION_ARG_STRING, &given.jobs, "Run this many trials at once", "N"},
+    {"shard", 0, 0, G_OPTION_ARG_STRING, &given.shard, "Run part I of N, from 1", "I/N"},
+    {"ctest", 0, 0, G_OPTION_ARG_FILENAME, &given.ctest,
+     "Take the commands from the CTest suite of this build folder", "DIR"},
+    {"tests", 0, 0, G_OPTION_ARG_STRING, &given.tests, "With --ctest: only tests that match",
+     "REGEX"},
+    {"input", 0, 0, G_OPTION_ARG_FILENAME, &given.input,
+     "Give every run this file as its standard input", "FILE"},
+    {0},
+};
+
+void session_add_flags(GOptionContext *flags)
+{
+    g_option_context_add_main_entries(flags, entries, NULL);
+    launch_add_flags(flags);
+    report_add_flags(flags);
+}
+
+bool flag_blame(const char *flag, struct error *err)
+{
+    struct error cause = *err;
+
+    return error_set(err, "%s: %s", flag, cause.message);
+}
+
+bool flag_read_number(char *text, const char *flag, unsigned least, unsigned most, unsigned *number,
+                      struct error *err)
+{
+    guint64 value;
+
+    if (!text)
+        return true;
+    if (!g_ascii_string_to_unsigned(g_strstrip(text), 10, least, most, &value, NULL))
+        return error_set(err, "%s: '%s' is not a number from %u to %u", flag, text, least, most);
+    *number = value;
+    return true;
+}
+
+static bool read_shard(struct plan_options *plan, struct error *err)
+{
+    if (!given.shard)
+        return true;
+
+    g_auto(GStrv) parts = g_strsplit(given.shard, "/", -1);
+
+    if (g_strv_length(parts) != 2)
+        return error_set(err, "--shard: write the part and the number of parts, such as 2/8");
+    return flag_read_number(parts[1], "--shard", 1, SHARD_LIMIT, &plan->shard_count, err) &&
+           flag_read_number(parts[0], "--shard", 1, plan->shard_count, &plan->shard, err);
+}
+
+static bool read_time(char *text, const char *flag, double *time_s, struct error *err)
+{
+    uint64_t time_ns;
+
+    if (!text)
+        return true;
+    if (!quantity_parse_duration(g_strstrip(text), &time_ns, err))
+        return flag_blame(flag, err);
+    *time_s = (double)time_ns / 1e9;
+    return time_ns > 0 || error_set(err, "%s: the time must be more than 0", flag);
+}
+
+/* A file that the shell has put on our standard input is meant for the program. */
+static char *input_file(void)
+{
+    g_autofree char *redirected = g_file_read_link("/proc/self/fd/0", NULL);
+
+    if (given.input)
+        return g_canonicalize_filename(given.input, NULL);
+    return redirected && g_file_test(redirected, G_FILE_TEST_IS_REGULAR)
+               ? g_steal_pointer(&redirected)
+               : NULL;
+}
+
+static bool check_operands(char **command, struct error *err)
+{
+    if (given.ctest && (command[0] || given.input))
+        return error_set(err, "--ctest names the commands; give no other, and no --input");
+    if (!given.ctest && given.tests)
+        return error_set(err, "--tests needs --ctest");
+    if (!given.ctest && !command[0])
+        return error_set(err, "a command is missing, as in '%s -- ./app'", g_get_prgname());
+    if (given.input && access(given.input, R_OK) != 0)
+        return error_set(err, "--input: cannot read %s: %s", given.input, g_strerror(errno));
+    return true;
+}
+
+static GPtrArray *subjects_of(char **command, struct error *err)
+{
+    if (given.ctest)
+        return ctest_subjects(given.ctest, given.tests, err);
+
+    g_auto(GStrv) environment = g_get_environ();
+    struct subject *subject = subject_new(command, environment, err);
+
+    if (!subject)
+        return NULL;
+
+    GPtrArray *subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
+
+    subject->input = input_file();
+    g_ptr_array_add(subjects, subject);
+    return subjects;
+}
+
+GPtrArray *session_prepare(char **command, struct session_options *options, struct error *err)
+{
+    bool is_good = read_shard(&options->plan, err) &&
+                   flag_read_number(given.jobs, "--jobs", 1, JOB_LIMIT, &options->jobs, err) &&
+                   read_time(given.budget, "--budget", &options->budget_s, err) &&
+                   read_time(given.timeout, "--timeout", &options->timeout_s, err) &&
+                   check_operands(command, err) && report_prepare(err);
+    GPtrArray *subjects = is_good ? subjects_of(command, err) : NULL;
+
+    if (subjects)
+        interrupt_catch();
+    return subjects;
+}
