@@ -35,7 +35,7 @@ struct status {
     bool sticky; /* the context is lost */
 };
 
-enum { MAX_LIKELY_ERRORS = 12 };
+enum { MAX_LIKELY_ERRORS = 12, STATUS_STICKY = -1 };
 
 struct function {
     text_id name;
@@ -44,6 +44,7 @@ struct function {
     uint8_t acquires, releases; /* RESOURCE_*, or RESOURCE_NONE */
     uint8_t error_count;
     int16_t errors[MAX_LIKELY_ERRORS]; /* likely failures, the most likely first */
+    int16_t when_lost; /* its status once the context is lost: 0, a code or STATUS_STICKY */
 };
 
 /* Bits for the major versions of CUDA in which a symbol has a given signature. */

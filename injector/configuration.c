@@ -1,5 +1,6 @@
 #include "configuration.h"
 
+#include "control.h"
 #include "device.h"
 #include "fault/summary.h"
 #include "intercept/modules.h"
@@ -35,6 +36,9 @@ bool configuration_watches(enum watch watch)
 
 static bool must_see(const struct function *function)
 {
+    /* The first call starts the thread that listens. */
+    if (process_settings.control && !control_has_started())
+        return true;
     if (watched & WATCH_ALL || function->traits & TRAIT_FOLLOWED)
         return true;
     if (watched & WATCH_LAST_ERROR && function->traits & TRAIT_LAST_ERROR)
@@ -50,10 +54,10 @@ static void route(struct entry *entry)
     struct counter *counter = rules_sole_counter(id);
     void (*handler)(void) = hook_pass;
 
-    /* Kernels are registered before main, and so before a test can ask for the simulated device. */
+    /* Kernels are registered, and a capture or a group may be begun, before a test first asks. */
     if (device_may_be_simulated() && (is_asked || function->traits & TRAIT_GLUE))
         handler = hook_full;
-    else if (!is_asked)
+    else if (!is_asked && !(function->traits & TRAIT_FOLLOWED))
         handler = entry->hook.original;
     else if (must_see(function) || rules_name(id))
         handler = counter && !must_see(function) ? hook_count : hook_full;
@@ -69,17 +73,10 @@ static void route_module(struct module *module)
             route(&module->entries[index]);
 }
 
-static void route_all(void)
+void configuration_reroute(void)
 {
     FOR_EACH_MODULE (module)
         route_module(module);
-}
-
-void configuration_reroute(void)
-{
-    configuration_lock();
-    route_all();
-    configuration_unlock();
 }
 
 /* What no rule names is still needed when the device is simulated, or when calls are watched. */
@@ -107,7 +104,7 @@ void configuration_ask(enum watch watch)
     if (!atomic_exchange(&is_asked, true))
         FOR_EACH_MODULE (module)
             check_whole(module);
-    route_all();
+    configuration_reroute();
     configuration_unlock();
 }
 
@@ -163,7 +160,7 @@ bool configuration_add_rules(struct spec *spec, enum rule_origin origin, struct 
         rules_each(replaced, summary_say, NULL);
         rules_replace(replaced, spec, origin);
         if (!(watched & WATCH_ALL))
-            route_all();
+            configuration_reroute();
     }
     configuration_unlock();
     spec_free(spec);

@@ -23,7 +23,7 @@ bool configuration_watches(enum watch watch);
 /* Patches new modules. Stops the process if one that is needed cannot be intercepted. */
 void configuration_scan(void);
 
-/* Routes every entry again, now that the device is known. */
+/* Routes every entry again, after a change that routes depend on. Needs the lock. */
 void configuration_reroute(void);
 
 /* Takes over the rules of `spec`, and frees it. Rules from RULE_FROM_CONTROL replace those that the

@@ -94,6 +94,11 @@ bool control_start(struct error *err)
     return true;
 }
 
+bool control_has_started(void)
+{
+    return listener >= 0;
+}
+
 void control_after_fork_in_child(void)
 {
     if (is_listening())

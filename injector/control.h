@@ -4,4 +4,5 @@
 #include "error.h"
 
 bool control_start(struct error *err);
+bool control_has_started(void);
 void control_after_fork_in_child(void);

@@ -39,7 +39,9 @@ bool device_choose(void)
         return false;
     is_choosing = true;
     choice = driver_is_installed() ? DEVICE_GPU : DEVICE_SIM;
+    configuration_lock();
     configuration_reroute();
+    configuration_unlock();
     return true;
 }
 
@@ -65,16 +67,17 @@ static void say_unmodelled(struct invocation *invocation)
 
 uint64_t device_call(struct invocation *invocation)
 {
+    uint64_t traits = call_function(&invocation->call)->traits;
     enum simulator_answer answer = SIMULATOR_DECLINED;
     uint64_t result = 0;
 
-    if (device_may_be_simulated())
+    if (device_is_simulated() || (device_may_be_simulated() && traits & TRAIT_GLUE))
         answer = simulator_call(&invocation->call, &result);
     if (answer == SIMULATOR_UNMODELLED)
         say_unmodelled(invocation);
     if (answer == SIMULATOR_DECLINED)
         result = hook_forward(&invocation->entry->hook, invocation->call.words);
-    return call_function(&invocation->call)->traits & TRAIT_NO_STATUS ? result : (uint32_t)result;
+    return traits & TRAIT_NO_STATUS ? result : (uint32_t)result;
 }
 
 int device_ask(const struct module *module, enum function_id function, const uint64_t *arguments,

@@ -37,14 +37,7 @@ static void load_rules(void)
 static void before_fork(void)
 {
     configuration_lock();
-    rules_before_fork();
     process_before_fork();
-}
-
-static void after_fork_in_parent(void)
-{
-    rules_after_fork_in_parent();
-    configuration_unlock();
 }
 
 static void after_fork_in_child(void)
@@ -56,6 +49,8 @@ static void after_fork_in_child(void)
     process_after_fork_in_child();
     rules_after_fork_in_child();
     control_after_fork_in_child();
+    if (process_settings.control)
+        configuration_reroute();
     configuration_unlock();
 }
 
@@ -96,7 +91,7 @@ void lifetime_start(void)
     if (settings->record)
         configuration_ask(WATCH_RESOURCES | WATCH_ALL);
     load_rules();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(before_fork, configuration_unlock, after_fork_in_child);
     /* Registered this early, it runs after every destructor. atexit() would run it before them. */
     on_exit(at_exit, NULL);
 }
@@ -105,7 +100,7 @@ void lifetime_prepare_for_calls(void)
 {
     struct error err;
 
-    if (atomic_load_explicit(&is_prepared, memory_order_acquire))
+    if (atomic_load_explicit(&is_prepared, memory_order_acquire) || !configuration_is_asked())
         return;
     configuration_lock();
     if (!is_prepared) {
@@ -114,6 +109,8 @@ void lifetime_prepare_for_calls(void)
             notice("using the simulated device: no kernel runs, and no arithmetic is done");
         if (process_settings.control && !control_start(&err))
             process_fail(&err);
+        if (process_settings.control)
+            configuration_reroute();
         if (process_settings.record && !record_start(process_settings.record, &err))
             process_fail(&err);
         record_rank(process_settings.rank);

@@ -4,5 +4,5 @@
 /* Only the first call does anything. It is made while the loader holds other threads off. */
 void lifetime_start(void);
 
-/* Before each GPU call that the injector looks at, once something has been asked of it. */
+/* Before each GPU call that the injector looks at. */
 void lifetime_prepare_for_calls(void);

@@ -13,12 +13,15 @@ from pathlib import Path
 
 Environment = dict[str, str]
 
+PEER_IS_MISSING = 77
 CHAOS = "@alloc:0.0000001%,@launch:0.0000001%,@copy:0.0000001%"
 
 
 def output(command: list[str], variables: Environment) -> str:
     result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
-    return result.stdout if result.returncode == 0 else ""
+    if result.returncode not in (0, PEER_IS_MISSING):
+        raise SystemExit(f"{' '.join(command)} failed: {result.stderr}")
+    return result.stdout
 
 
 def compare(title: str, unit: str, cases: dict[str, tuple[list[str], Environment]]) -> None:
@@ -37,7 +40,7 @@ def compare(title: str, unit: str, cases: dict[str, tuple[list[str], Environment
 
 def calls(program: str, work: str, function: str, loaded: Environment, peer: Environment) -> None:
     def case(spec: str, suffix: str = "") -> tuple[list[str], Environment]:
-        command = [program, work + suffix, str(threads), "300000"]
+        command = [program, work + suffix, str(threads), "100000"]
         return command, loaded | {"FAULT_SPEC": spec} if spec else {}
 
     for threads in (1, 16):

@@ -98,6 +98,7 @@ def function_row(function: Function, texts: Texts) -> str:
         f"RESOURCE_{function.releases.upper()}",
         len(function.errors),
         braces(*function.errors),
+        function.when_lost,
     )
 
 

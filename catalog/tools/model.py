@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from records import CATALOG, Parameter, Symbol, matches, read_ini, read_rows
 
 STATUS_KEYS = ("oom", "fatal", "unsupported", "bad_value", "bad_handle", "pending")
+SPECIAL_CODES = {"none": 0, "sticky": -1}
 MAX_LIKELY_ERRORS = 12
 
 
@@ -18,6 +19,8 @@ class Library:
 
     def codes(self, word: str) -> list[int]:
         """The codes that a status name or a key of libraries.ini stands for here."""
+        if word in SPECIAL_CODES:
+            return [SPECIAL_CODES[word]]
         if word in STATUS_KEYS:
             return [self.statuses[name] for name in self.settings.get(word, "").split()]
         return [self.statuses[word]] if word in self.statuses else []
@@ -35,10 +38,16 @@ class Function:
     acquires: str = "none"
     releases: str = "none"
     errors: list[int] = field(default_factory=list)
+    when_lost: int = 0
 
     def is_in(self, globs: str) -> bool:
         """A glob matches the name, @library:name or +trait."""
         return matches(globs, self.name, f"@{self.library.name}:{self.name}", *self.tags())
+
+    def codes_from(self, sections: dict[str, dict[str, str]]) -> list[int]:
+        """The statuses of the first section that names this function."""
+        section = next(each for each in sections.values() if self.is_in(each["functions"]))
+        return [code for word in section["statuses"].split() for code in self.library.codes(word)]
 
     def tags(self) -> list[str]:
         return [f"+{trait}" for trait in self.traits]
@@ -63,11 +72,12 @@ class Catalog:
         settings = read_ini(CATALOG / "libraries.ini")
         for name in settings.sections():
             self.add_library(settings[name])
-        errors = self.sections("errors")
+        errors, lost = self.sections("errors"), self.sections("lost")
         for function in self.functions.values():
             self.apply_resources(function)
             self.apply_traits(function)
             self.apply_errors(function, errors)
+            function.when_lost = function.codes_from(lost)[0]
 
     def sections(self, kind: str) -> dict[str, dict[str, str]]:
         prefix = kind + " "
@@ -102,9 +112,8 @@ class Catalog:
             function.traits.add("sized")
 
     def apply_errors(self, function: Function, sections: dict[str, dict[str, str]]) -> None:
-        section = next(each for each in sections.values() if function.is_in(each["functions"]))
         library = function.library
-        codes = [code for word in section["statuses"].split() for code in library.codes(word)]
+        codes = function.codes_from(sections)
         codes += [code for symbol in function.symbols for code in symbol.documented_errors]
         failures = (code for code in dict.fromkeys(codes) if code not in library.codes("pending"))
         function.errors = list(failures)[:MAX_LIKELY_ERRORS]

@@ -32,7 +32,7 @@ static void describe_effect(const struct rule *rule, const struct function *func
                  fault->sticky ? ", losing the context" : "");
 }
 
-void announce_fault(const struct live_rule *live, const struct invocation *invocation,
+void announce_fault(const struct live_rule *live, struct invocation *invocation,
                     const struct fault *fault, uint64_t ordinal)
 {
     const struct function *function = call_function(&invocation->call);
@@ -40,7 +40,7 @@ void announce_fault(const struct live_rule *live, const struct invocation *invoc
 
     if (live->tallied)
         tally_raise(live->tallied, ordinal);
-    log_fault(live, function, fault);
+    log_fault(live, invocation, fault);
     if (ordinal <= ANNOUNCED_FAULTS) {
         describe_effect(&live->rule, function, fault, effect, sizeof effect);
         notice("%s %s at call %" PRIu64 " of rule %.200s", function_name(function), effect,

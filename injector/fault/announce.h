@@ -7,5 +7,5 @@
 enum { ANNOUNCED_FAULTS = 5 };
 
 /* `ordinal` says which of the rule's faults it is, from 1. */
-void announce_fault(const struct live_rule *live, const struct invocation *invocation,
+void announce_fault(const struct live_rule *live, struct invocation *invocation,
                     const struct fault *fault, uint64_t ordinal);

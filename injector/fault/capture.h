@@ -1,4 +1,5 @@
-/* What a fault does to a stream capture: failed work invalidates it, and a failed end ends it. */
+/* What a fault does to a stream capture: a failed launch invalidates it, and a failed end ends it.
+ */
 #pragma once
 
 #include "invocation.h"

@@ -31,23 +31,17 @@ void context_loss_defer(int status, bool sticky)
     set_once(&deferred[device_current()], sticky ? status : -status);
 }
 
-static int status_when_lost(const struct function *function, int status)
-{
-    if (is_cuda(function))
-        return function->traits & TRAIT_SURVIVES_LOSS ? 0 : status;
-    if (function->traits & TRAIT_CANNOT_START_WHEN_LOST)
-        return function_library(function)->bad_handle;
-    if (!(function->traits & TRAIT_NEEDS_CONTEXT))
-        return 0;
-    return function->traits & TRAIT_COPY ? function->errors[0] : function_library(function)->fatal;
-}
-
 int context_loss_status(const struct call *call)
 {
     const struct function *function = call_function(call);
 
     if (!may_be_lost || function->traits & TRAIT_NO_STATUS)
         return 0;
+
+    /* Choosing a device works while its context is lost, but no longer once it has been reset. */
+    if (call->symbol->function == FN_cudaSetDevice &&
+        lost[call_integer(call, 0) % DEVICE_LIMIT] == STATUS_cudaErrorDevicesUnavailable)
+        return STATUS_cudaErrorDevicesUnavailable;
 
     int device = device_current();
     int arrived = function->traits & (TRAIT_WAIT | TRAIT_BLOCKS | TRAIT_RESETS_DEVICE)
@@ -62,7 +56,11 @@ int context_loss_status(const struct call *call)
     /* A reset succeeds, but does not bring the device back. */
     if (status && function->traits & TRAIT_RESETS_DEVICE)
         lost[device] = STATUS_cudaErrorDevicesUnavailable;
-    return status || arrived ? status_when_lost(function, status ? status : -arrived) : 0;
+    if (status == 0 && arrived == 0)
+        return 0;
+    if (function->when_lost != STATUS_STICKY)
+        return function->when_lost;
+    return status ? status : -arrived;
 }
 
 void context_loss_undo(void)

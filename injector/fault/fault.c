@@ -34,6 +34,21 @@ int fault_fail_call(struct invocation *invocation, int status)
     return status;
 }
 
+/* A real call that gets far enough to fail in the context has made it, if it was the first call. */
+static void make_context(const struct invocation *invocation, const struct fault *fault)
+{
+    const struct function *function = call_function(&invocation->call);
+    const struct module *runtime = invocation->entry->module;
+    uint64_t context = 0;
+
+    if (function->library != LIBRARY_RUNTIME || function->when_lost != STATUS_STICKY ||
+        !(fault->deferred || fault->sticky || fault->error == function_library(function)->oom))
+        return;
+    DEVICE_ASK(NULL, FN_cuCtxGetCurrent, (uintptr_t)&context);
+    if (context == 0)
+        DEVICE_ASK(runtime, FN_cudaFree, 0);
+}
+
 /* The call succeeds, and the error is met later. */
 static int defer(struct invocation *invocation, const struct selection *selection)
 {
@@ -71,6 +86,7 @@ bool fault_apply(struct invocation *invocation, const struct selection *selectio
         nccl_async_hang(&invocation->call);
     if (fault->error == 0)
         return false;
+    make_context(invocation, fault);
     if (fault->deferred) {
         *status = defer(invocation, selection);
     } else if (fault->error == function_library(call_function(&invocation->call))->pending) {

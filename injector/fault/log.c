@@ -1,6 +1,7 @@
 #include "fault/log.h"
 
 #include "process.h"
+#include "record/site.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,11 +55,13 @@ static char *repeating_rule(const struct rule *rule, uint64_t number)
     return text;
 }
 
-void log_fault(const struct live_rule *live, const struct function *function,
+void log_fault(const struct live_rule *live, struct invocation *invocation,
                const struct fault *fault)
 {
     if (!log_path)
         return;
+
+    const struct function *function = call_function(&invocation->call);
 
     struct error err = {"out of memory"};
     char *spec = repeating_rule(&live->rule, fault->number), *line;
@@ -70,10 +73,10 @@ void log_fault(const struct live_rule *live, const struct function *function,
         asprintf(&line,
                  "{\"schema\":1,\"pid\":%d,\"process\":\"%s\",\"rank\":%s,\"function\":\"%s\","
                  "\"call\":%" PRIu64 ",\"error\":%d,\"error_name\":\"%s\",\"origin\":\"%s\","
-                 "\"spec\":\"%s\"}\n",
+                 "\"site\":\"" SITE_ID_FORMAT "\",\"spec\":\"%s\"}\n",
                  getpid(), process_name(), rank, function_name(function), fault->number,
                  fault->error, catalog_status_name(function->library, fault->error),
-                 origin_name(live->origin), spec) < 0 ||
+                 origin_name(live->origin), site_id(site_of(invocation)), spec) < 0 ||
         !append(line, strlen(line), &err))
         process_fail(&err);
     free(spec);

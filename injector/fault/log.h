@@ -8,5 +8,5 @@ bool log_open(const char *path, struct error *err);
 
 /* Does nothing without a log. Stops the process if the line cannot be written, because a log that
  * lacks a fault would replay wrongly. */
-void log_fault(const struct live_rule *live, const struct function *function,
+void log_fault(const struct live_rule *live, struct invocation *invocation,
                const struct fault *fault);

@@ -200,7 +200,7 @@ static uint64_t take_fault(struct live_rule *live)
     return 0;
 }
 
-static bool fire(struct live_rule *live, const struct invocation *invocation, uint64_t number,
+static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t number,
                  struct selection *selection)
 {
     const struct function *function = call_function(&invocation->call);
@@ -261,19 +261,9 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
     return has_fired;
 }
 
-void rules_before_fork(void)
-{
-    pthread_rwlock_wrlock(&lock);
-}
-
-void rules_after_fork_in_parent(void)
-{
-    pthread_rwlock_unlock(&lock);
-}
-
 void rules_after_fork_in_child(void)
 {
-    /* The lock knows its holder by a thread id that the child does not have. */
+    /* Threads that the child does not have may have been reading. */
     lock = (pthread_rwlock_t)UNLOCKED;
     for (size_t index = 0; index < rule_count; index++)
         restart(rules[index]);

@@ -60,6 +60,5 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
 /* While the depth is above 0, no rule counts or fires. */
 extern atomic_uint rules_pause_depth;
 
-void rules_before_fork(void);
-void rules_after_fork_in_parent(void);
+/* The configuration lock was held across the fork, so no change was under way. */
 void rules_after_fork_in_child(void);

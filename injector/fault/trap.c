@@ -14,9 +14,6 @@ void trap_launch(const struct invocation *invocation)
     struct error err;
 
     device_stream_of(&invocation->call, &stream);
-    /* The launch may be the first call to need a context. */
-    if (call_function(&invocation->call)->library == LIBRARY_RUNTIME)
-        DEVICE_ASK(invocation->entry->module, FN_cudaSetDevice, device_current());
 
     int status =
         DEVICE_ASK(NULL, FN_cuModuleLoadData, (uintptr_t)&module, (uintptr_t)kernel_source);

@@ -58,7 +58,9 @@ struct patch patch_apply(struct entry *entries, size_t count)
     struct patch patch = {map_near(start, count * DETOUR_BYTES), count * DETOUR_BYTES};
 
     if (!patch.detours) {
-        give_up(entries, count, "there is no free memory near it; load the injector earlier");
+        give_up(entries, count,
+                "there is no free memory near it; load the injector earlier (in Python, import "
+                "gpufault first)");
         return patch;
     }
     for (size_t index = 0; index < count; index++) {

@@ -214,6 +214,7 @@ SCENARIO(lost_libraries)
 
     cudaMalloc(&d, 4096);
     cublasCreate(&blas);
+    cublasSdot(blas, 8, d, 1, d, 1, &h);
     cusparseCreate(&early_sparse);
     ncclCommInitAll(&early_comm, 1, NULL);
     store_through_null();

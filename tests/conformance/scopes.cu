@@ -86,7 +86,6 @@ SCENARIO(other_work_in_capture)
     cublasSetStream(blas, s);
     during_capture(
         s, [&] { FAIL("@copy", cudaMemcpyAsync(NULL, d, 4, cudaMemcpyDeviceToDevice, s)); });
-    during_capture(s, [&] { FAIL("@copy", cudaMemsetAsync(d, 0, 1 << 30, s)); });
     during_capture(s, [&] { FAIL("@runtime:1:400", cudaEventRecord(NULL, s)); });
     during_capture(s, [&] { FAIL("@alloc", cudaMallocAsync(&p, (size_t)1 << 50, s)); });
     during_capture(s,

@@ -1,7 +1,7 @@
 """Provoked and injected failures give hardware's transcript, on a GPU and on the simulated device.
 
-expected.txt was recorded on an H100 with driver 580, CUDA 13.0 and NCCL 2.28. To add a scenario,
-append the output of `conformance SCENARIO provoked` on a GPU.
+expected.txt was recorded on an H100 and an H200, with driver 580, CUDA 13.0 and NCCL 2.28. To add
+a scenario, append the output of `conformance SCENARIO provoked` on a GPU.
 """
 
 import re
@@ -26,4 +26,6 @@ def test_transcript(product, scenario, mode):
     if mode == "provoked" and NEED_A_KERNEL.match(scenario) and not product.has_gpu:
         pytest.skip("needs a GPU")
     result = product.run(None, "conformance", scenario, mode, env={"NCCL_SOCKET_IFNAME": "lo"})
-    assert (result.stdout, result.returncode) == (EXPECTED[scenario], 0), result.stderr
+    # cuBLAS prints a complaint of its own about a bad argument.
+    transcript = re.sub(r" \*\* On entry.*\n", "", result.stdout)
+    assert (transcript, result.returncode) == (EXPECTED[scenario], 0), result.stderr

@@ -29,7 +29,6 @@ TOO_MUCH = 1 << 44
         ("cudaMalloc:*:2:size>8:size<10", "malloc=8 malloc=9 malloc=10", "0 2 0"),
         ("@launch:kernel=solver::second_kernel", "launch last launch=2 last", "0 0 0 701"),
         ("cudaMalloc:in=Grid::open", "malloc open malloc", "0 2 0"),
-        ("cudaMalloc:2:2", "malloc fork malloc malloc", "0 0 0 2 0 2 0"),
         ("cudaMalloc:1:2", "errno", "1"),
         ("cudaMalloc:2:2", "malloc malloc pointer", "0 2 0"),
         ("cudaMalloc:1:2:poison", "malloc pointer", "2 219"),
@@ -67,6 +66,11 @@ def test_last_error(steps, spec, words, expected):
 )
 def test_sticky_error(steps, spec, words, expected):
     assert steps(spec, words).statuses == expected
+
+
+def test_forked_child_counts_from_one_again(steps):
+    result = steps("cudaMalloc:2:2", "malloc fork malloc malloc", flags=["--device=sim"])
+    assert result.statuses == "0 0 0 2 0 2 0"
 
 
 def test_device_filter_and_lost_context_are_per_device(steps):
