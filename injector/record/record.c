@@ -45,7 +45,7 @@ void record_rank(int rank)
 static bool find_records(struct invocation *invocation, struct thread_state **thread,
                          struct site_record **site)
 {
-    if (!journal || (call_function(&invocation->call)->traits & TRAIT_GLUE))
+    if (!journal || invocation->nested || (call_function(&invocation->call)->traits & TRAIT_GLUE))
         return false;
     *site = entries_site(site_of(invocation));
     *thread = entries_thread();

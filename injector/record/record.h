@@ -1,6 +1,6 @@
 /* Writes down what the program does, for a sweep to judge. recording.h describes the file.
  *
- * The hooks are for the program's own calls, not nested ones, on the thread that makes them. They
+ * The hooks are called on the thread that makes the call, and pass over nested calls. They
  * keep errno, and do nothing until record_start() has succeeded in this process. */
 #pragma once
 
