@@ -5,7 +5,7 @@
 #include "report/wording.h"
 
 /* With more findings than this, each starts folded. */
-enum { OPEN_FINDINGS = 8 };
+enum { OPEN_FINDINGS = 3 };
 
 static const unsigned char style[] = {
 #include "page.css.def"
@@ -77,6 +77,8 @@ static void write_group(GString *out, const struct summary *summary, const struc
     static const char *const classes[] = {
         [STANDING_NEW] = "finding", [STANDING_ACCEPTED] = "accepted", [STANDING_NOTE] = "note"};
     g_autofree char *place = frame_place(group->frame);
+    g_autofree char *short_place =
+        group->frame && group->frame->file ? g_path_get_basename(place) : g_strdup(place);
     g_autofree char *anchor = html_anchor(stack_user_frame(group->lead.trial->stack));
     g_autoptr(GString) body = g_string_new(NULL);
     bool open =
@@ -85,10 +87,10 @@ static void write_group(GString *out, const struct summary *summary, const struc
     diagnostic_print_body(&(struct printer){body, MEDIUM_HTML, false}, summary, group);
     markup_append(out,
                   "<details class=\"card cause %s\"%s><summary><span class=\"tag\">%s</span> <a "
-                  "href=\"#%s\"><code>%s</code></a> %s</summary>",
+                  "href=\"#%s\"><code>%s</code></a> <b>%s</b>: %s</summary>",
                   classes[group->standing], open ? " open" : "",
-                  finding_kind_names[group->lead.finding->kind], anchor, place,
-                  group->lead.finding->message);
+                  finding_kind_names[group->lead.finding->kind], anchor, short_place,
+                  group->lead.trial->function, group->lead.finding->message);
     g_string_append_printf(out, "<div class=\"diagnostic\"><p>%s</p></div></details>\n", body->str);
 }
 

@@ -8,6 +8,7 @@
 
 struct module {
     const char *name;
+    bool with_lines;
     Dwfl *session;
     Dwfl_Module *elf;  /* NULL if the file cannot be read */
     GArray *units;     /* struct unit_range, made on first use */
@@ -35,13 +36,14 @@ static int find_local_debug_file(Dwfl_Module *elf, void **data, const char *name
     return fd;
 }
 
-struct module *module_open(const char *path)
+struct module *module_open(const char *path, bool with_lines)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file};
     struct module *module = g_new0(struct module, 1);
     g_autofree char *name = g_path_get_basename(path);
 
     module->name = g_intern_string(name);
+    module->with_lines = with_lines;
     module->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     module->session = dwfl_begin(&callbacks);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -78,7 +80,7 @@ static GArray *unit_ranges(Dwarf *dwarf)
 static Dwarf_Die *module_unit(struct module *module, Dwarf_Addr *address)
 {
     Dwarf_Addr bias;
-    Dwarf *dwarf = dwfl_module_getdwarf(module->elf, &bias);
+    Dwarf *dwarf = module->with_lines ? dwfl_module_getdwarf(module->elf, &bias) : NULL;
 
     if (!dwarf)
         return NULL;

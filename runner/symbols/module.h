@@ -5,8 +5,9 @@
 
 struct module;
 
-/* Never fails: a file that cannot be read is a module that knows nothing. */
-struct module *module_open(const char *path);
+/* Never fails: a file that cannot be read is a module that knows nothing. Without
+ * `with_lines` only its symbols are read, which is far cheaper. */
+struct module *module_open(const char *path, bool with_lines);
 void module_close(struct module *module);
 
 /* The frames of the instruction at `offset`, innermost first; there is at least one. The module

@@ -45,7 +45,7 @@ static const char *const shim_files[] = {
 };
 
 static const char *const shim_functions[] = {
-    "*__device_stub__*", "cudaError cuda[A-Z]*<*", "cudaLaunchKernel*", "__cudaLaunch*", NULL,
+    "*__device_stub_*", "cudaError cuda[A-Z]*<*", "cudaLaunchKernel*", "__cudaLaunch*", NULL,
 };
 
 static const char *const foreign_files[] = {
@@ -69,6 +69,9 @@ static const char *const foreign_namespaces[] = {
     "std::", "__gnu_cxx::", "thrust::", "cub::", "gf::", NULL};
 
 static const char *const header_files[] = {"*.h", "*.hh", "*.hpp", "*.hxx", "*.cuh", "*.inl", NULL};
+
+/* nvcc rewrites these before they are compiled, which keeps their lines but not their columns. */
+static const char *const cuda_files[] = {"*.cu", "*.cuh", NULL};
 
 static bool matches(const char *const *patterns, const char *text)
 {
@@ -95,7 +98,7 @@ static bool in_foreign_namespace(const char *function)
 
 static bool is_kernel_stub(const struct frame *frame)
 {
-    return frame->function && strstr(frame->function, "__device_stub__");
+    return frame->function && strstr(frame->function, "__device_stub_");
 }
 
 static bool is_shim(const GPtrArray *stack, unsigned index)
@@ -158,6 +161,8 @@ void ownership_mark(GPtrArray *stack)
 
         if (text && strlen(text) <= SOURCE_LINE_LIMIT)
             frame->source = g_intern_string(text);
+        if (matches(cuda_files, frame->file))
+            frame->column = 0;
         frame->foreign = !met_user && is_forwarding_wrapper(frame);
         met_user = !frame->foreign;
     }

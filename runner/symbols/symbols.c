@@ -29,14 +29,16 @@ static void stack_add_address(GPtrArray *stack, struct symbols *symbols,
         stack_add(stack, &(struct frame){.offset = address->offset, .foreign = true});
         return;
     }
+
+    bool foreign = ownership_module_is_foreign(address->module);
+
     if (!g_hash_table_contains(symbols->modules, address->module))
         g_hash_table_insert(symbols->modules, g_strdup(address->module),
-                            module_open(address->module));
+                            module_open(address->module, !foreign));
 
     /* A return address may already belong to the next line, or to the next function. */
     const GPtrArray *frames = module_frames(g_hash_table_lookup(symbols->modules, address->module),
                                             address->offset - !address->exact);
-    bool foreign = ownership_module_is_foreign(address->module);
 
     for (unsigned i = 0; i < frames->len; i++)
         stack_add(stack, frames->pdata[i])->foreign = foreign;
