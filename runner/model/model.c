@@ -67,6 +67,11 @@ struct trial *trial_new(void)
     return object_new(&trial_schema);
 }
 
+struct trial *trial_copy(const struct trial *trial)
+{
+    return object_copy(&trial_schema, trial);
+}
+
 void trial_free(struct trial *trial)
 {
     object_free(trial);

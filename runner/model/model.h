@@ -177,6 +177,7 @@ void sweep_free(struct sweep *sweep);
 
 /* Hand a trial over with g_ptr_array_add(sweep->trials, trial). */
 struct trial *trial_new(void);
+struct trial *trial_copy(const struct trial *trial);
 void trial_free(struct trial *trial);
 
 /* Each of these adds an empty object to its owner and returns it to be filled. */

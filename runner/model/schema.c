@@ -2,6 +2,8 @@
 
 #include "model/model.h"
 
+#include <string.h>
+
 /* A member's name is its key in files, so renaming one needs a new schema number. */
 #define FIELD(owner, member, kind)                                                                 \
     .name = #member, .offset = offsetof(struct owner, member), .type = FIELD_##kind
@@ -180,6 +182,37 @@ void object_free(void *object)
             g_clear_pointer((GPtrArray **)member, g_ptr_array_unref);
     }
     g_free(box);
+}
+
+static GPtrArray *list_copy(const struct schema *items, const GPtrArray *list)
+{
+    GPtrArray *copy = g_ptr_array_new_full(list->len, items ? object_free : g_free);
+
+    for (unsigned i = 0; i < list->len; i++)
+        g_ptr_array_add(copy,
+                        items ? object_copy(items, list->pdata[i]) : g_strdup(list->pdata[i]));
+    return copy;
+}
+
+void *object_copy(const struct schema *schema, const void *object)
+{
+    struct box *box = g_malloc(sizeof *box + schema->size);
+
+    box->schema = schema;
+    memcpy(box->object, object, schema->size);
+    for (const struct field *field = schema->fields; field->name; field++) {
+        void **member = (void **)((char *)box->object + field->offset);
+
+        if (field->type == FIELD_STRING)
+            *member = g_strdup(*member);
+        else if (field->type == FIELD_WORDS)
+            *member = g_strdupv(*member);
+        else if (field->type == FIELD_STACK && *member)
+            g_ptr_array_ref(*member);
+        else if (field->type == FIELD_STRINGS || field->type == FIELD_OBJECTS)
+            *member = list_copy(field->items, *member);
+    }
+    return box->object;
 }
 
 void *object_add(GPtrArray *list, const struct schema *schema)

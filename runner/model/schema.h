@@ -40,5 +40,8 @@ extern const struct schema frame_schema, location_schema, finding_schema, rank_s
 void *object_new(const struct schema *schema);
 void object_free(void *object);
 
+/* The copy shares only stacks with the original. */
+void *object_copy(const struct schema *schema, const void *object);
+
 /* Adds a new object to `list`, which owns it. */
 void *object_add(GPtrArray *list, const struct schema *schema);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* How much is shown without --verbose. */
-enum { SHOWN_CALLERS = 3, SHOWN_OUTPUT_LINES = 4, SHOWN_OTHERS = 5 };
+enum { SHOWN_CALLERS = 3, SHOWN_OUTPUT_LINES = 4, SHOWN_OTHERS = 5, SHOWN_FAULTS = 5 };
 
 void printer_put(const struct printer *printer, enum style style, const char *format, ...)
 {
@@ -56,6 +56,11 @@ static void print_place(const struct printer *printer, const struct frame *frame
     printer_put(printer, style, "%s: ", severity);
 }
 
+static bool is_name_part(char character)
+{
+    return g_ascii_isalnum(character) || character == '_';
+}
+
 static void print_source(const struct printer *printer, const struct frame *frame)
 {
     if (!frame || !frame->source)
@@ -65,15 +70,22 @@ static void print_source(const struct printer *printer, const struct frame *fram
     if (frame->column < 1 || (size_t)frame->column > strlen(frame->source))
         return;
 
-    g_autofree char *lead = g_utf8_make_valid(frame->source, frame->column - 1);
-    size_t width =
-        strspn(frame->source + frame->column - 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-    g_autofree char *underline = g_strnfill(MAX(width, 1), '~');
+    /* For a call, g++ points at the parenthesis and gcc at the name. Underline the name for both.
+     */
+    int caret = frame->column - 1, start = caret, end = caret + 1;
+
+    while (frame->source[caret] == '(' && start > 0 && is_name_part(frame->source[start - 1]))
+        start--;
+    while (is_name_part(frame->source[caret]) && is_name_part(frame->source[end]))
+        end++;
+
+    g_autofree char *lead = g_utf8_make_valid(frame->source, start);
+    g_autofree char *underline = g_strnfill(end - start, '~');
 
     printer_put(printer, STYLE_PLAIN, "      | ");
     for (const char *at = lead; *at; at = g_utf8_next_char(at))
         g_string_append_c(printer->out, *at == '\t' ? '\t' : ' ');
-    underline[0] = '^';
+    underline[caret - start] = '^';
     printer_put(printer, STYLE_GOOD, "%s", underline);
     printer_end_line(printer);
 }
@@ -120,7 +132,9 @@ static void print_faults(const struct printer *printer, const struct group *grou
     const struct trial *trial = group->lead.trial;
 
     if (trial->faults->len > 1) {
-        for (unsigned i = 0; i < trial->faults->len; i++) {
+        for (unsigned i =
+                 printer->verbose ? 0 : trial->faults->len - MIN(trial->faults->len, SHOWN_FAULTS);
+             i < trial->faults->len; i++) {
             const struct injected_fault *fault = trial->faults->pdata[i];
             g_autofree char *message = g_strdup_printf("fault %u of %u: %s failed here", i + 1,
                                                        trial->faults->len, fault->function);
@@ -177,8 +191,8 @@ static void print_others(const struct printer *printer, const struct group *grou
 
 static void print_output(const struct printer *printer, const char *output)
 {
-    g_autofree char *text = g_strchomp(text_printable(output));
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autofree char *text = g_strstrip(text_printable(output));
+    g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n", text, 0, 0);
     unsigned count = g_strv_length(lines);
     unsigned first = printer->verbose ? 0 : count - MIN(count, SHOWN_OUTPUT_LINES);
 
@@ -198,9 +212,7 @@ static void print_trial(const struct printer *printer, const struct trial *trial
     if (trial->reason && !trial_was_judged(trial))
         print_label(printer, "reason:", trial->reason);
     if (trial->seed) {
-        g_autofree char *text =
-            g_strdup_printf("%s fired %d fault%s, shrunk to %u", trial->seed, trial->faults_fired,
-                            plural(trial->faults_fired), trial->faults->len);
+        g_autofree char *text = trial_seed_text(trial);
 
         print_label(printer, "seed:", text);
     }
@@ -238,8 +250,7 @@ void diagnostic_print_body(const struct printer *printer, const struct summary *
     print_others(printer, group);
     print_label(printer, "fix:", advice[group->lead.finding->kind].fix);
     if (trial->seed) {
-        g_autofree char *spec = text_shell_word(trial->spec);
-        g_autofree char *text = g_strconcat("FAULT_SPEC=", spec, NULL);
+        g_autofree char *text = trial_variables(trial);
 
         print_label(printer, "spec:", text);
     }

@@ -66,8 +66,11 @@ static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting 
     const struct location *cause = finding_cause(sighting.finding);
     const struct frame *frame = stack_user_frame(cause ? cause->stack : sighting.trial->stack);
     g_autofree char *place = frame ? frame_identity(frame) : g_strdup(sighting.trial->spec);
-    g_autofree char *key = g_strdup_printf(
-        "%d %s %s", standing, cause ? finding_kind_names[sighting.finding->kind] : "", place);
+    g_autofree char *key = g_strdup_printf("%d %s %s", standing,
+                                           cause && sighting.finding->kind != FINDING_IGNORED
+                                               ? finding_kind_names[sighting.finding->kind]
+                                               : "",
+                                           place);
     struct group *group = g_hash_table_lookup(by_cause, key);
 
     if (!group) {

@@ -58,6 +58,8 @@ void progress_show(const char *stage, size_t done, size_t total, size_t failing)
 
     if (total > 0)
         append_bar(line, done, total, now_us - bar.stage_began_us);
+    else if (done > 0)
+        g_string_append_printf(line, ": %zu", done);
     if (failing > 0)
         g_string_append_printf(line, ", %zu failing", failing);
     fprintf(stderr, "\r%.*s\033[K", width - 1, line->str);

@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 /* Cheap enough to call at any rate. `stage` is a word or two, such as "trials". With a `total` of
- * 0 there is no bar, only the stage. */
+ * 0 there is no bar, only the stage and the count. */
 void progress_show(const char *stage, size_t done, size_t total, size_t failing);
 
 /* Erases the bar, so that something else can be printed. */

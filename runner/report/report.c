@@ -119,6 +119,11 @@ bool report_trial_fails(const struct trial *trial)
     return policy_fails(&policy, trial);
 }
 
+void report_apply_policy(struct trial *trial)
+{
+    policy_apply(&policy, trial);
+}
+
 static bool path_is_stdout(const char *path, void *unused G_GNUC_UNUSED)
 {
     return destination_is_stdout(path);
@@ -190,7 +195,7 @@ int report_finish(struct sweep *sweep, struct error *err)
     /* Past a limit on file size, fail with an error and remove the unfinished file. */
     signal(SIGXFSZ, SIG_IGN);
     for (unsigned i = 0; i < sweep->trials->len; i++)
-        policy_apply(&policy, sweep->trials->pdata[i]);
+        report_apply_policy(sweep->trials->pdata[i]);
     if (flags.paths[FILE_ACCEPTED]) {
         to_accept = accepted_collect(sweep, replaced_entries);
         accepted_mark(to_accept, sweep);

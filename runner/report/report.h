@@ -19,6 +19,9 @@ const char *report_find_output(bool (*matches)(const char *path, void *data), vo
  * confirming run. The judge itself need not know those flags. */
 bool report_trial_fails(const struct trial *trial);
 
+/* Makes those findings now. report_finish() does so in any case. */
+void report_apply_policy(struct trial *trial);
+
 /* Applies the flags to `sweep`, prints the terminal report and writes the files. Returns the exit
  * status (0, 1, or 128 plus the signal after an interrupt), or -1 after filling `err` if a file
  * could not be written or nothing could be judged. */

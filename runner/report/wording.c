@@ -29,16 +29,43 @@ char *clean_run_line(const struct clean_run *run)
     return g_string_free(line, false);
 }
 
+/* True of a chaos run that passed, or that fixed rules could not repeat. */
+static bool trial_is_random(const struct trial *trial)
+{
+    return trial->seed && strchr(trial->spec, '%');
+}
+
+char *trial_variables(const struct trial *trial)
+{
+    GString *line = g_string_new(NULL);
+
+    append_word(line, "FAULT_SPEC=", trial->spec);
+    if (trial_is_random(trial))
+        append_word(line, " FAULT_SEED=", trial->seed);
+    return g_string_free(line, false);
+}
+
+char *trial_seed_text(const struct trial *trial)
+{
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "%s fired %d fault%s", trial->seed, trial->faults_fired,
+                    plural(trial->faults_fired));
+    if (!trial_is_random(trial) && (int)trial->faults->len < trial->faults_fired)
+        g_string_append_printf(text, ", shrunk to %u", trial->faults->len);
+    return g_string_free(text, false);
+}
+
 char *trial_repeat_line(const struct summary *summary, const struct trial *trial)
 {
     const struct clean_run *run =
         g_hash_table_lookup(summary->clean_runs, trial->test ? trial->test : "");
+
+    if (!run || !run->command)
+        return trial_variables(trial);
+
     GString *line = g_string_new(NULL);
 
-    if (!run || !run->command) {
-        append_word(line, "FAULT_SPEC=", trial->spec);
-        return g_string_free(line, false);
-    }
     if (run->directory || (run->environment && *run->environment)) {
         g_string_append(line, "env");
         append_word(line, " -C ", run->directory);
@@ -49,8 +76,7 @@ char *trial_repeat_line(const struct summary *summary, const struct trial *trial
     append_word(line, " --device ", summary->sweep->device);
     append_word(line, " --memory ", summary->sweep->memory);
     append_word(line, " --spec ", trial->spec);
-    /* Only a chaos run that could not be replayed keeps its random rules. */
-    if (g_strcmp0(trial->spec, summary->sweep->random_spec) == 0)
+    if (trial_is_random(trial))
         append_word(line, " --seed ", trial->seed);
     g_string_append(line, " --");
     append_words(line, run->command);

@@ -6,6 +6,12 @@
 /* A shell line that repeats `trial`. */
 char *trial_repeat_line(const struct summary *summary, const struct trial *trial);
 
+/* "FAULT_SPEC=...", with the seed if that matters. */
+char *trial_variables(const struct trial *trial);
+
+/* "7 fired 9 faults, shrunk to 2" */
+char *trial_seed_text(const struct trial *trial);
+
 /* The command of `run` as a shell line. */
 char *clean_run_line(const struct clean_run *run);
 

@@ -1,0 +1,17 @@
+/* A whole chaos session: for each command, the clean runs and then the seeded ones. */
+#pragma once
+
+#include "sweep/session.h"
+
+enum { CHAOS_RUN_LIMIT = 1000000 };
+
+struct search_options {
+    struct session_options session; /* of `plan`, only the shard and the functions */
+    const char *spec;               /* NULL for the default mix */
+    uint64_t first_seed;            /* each run has the next */
+    unsigned runs;                  /* for each command, over all shards; 0 to spend the budget */
+};
+
+/* Fills `sweep`. An interrupt is no failure, but a gap. */
+bool search_run(const GPtrArray *subjects, const struct search_options *options,
+                struct sweep *sweep, struct error *err);
