@@ -1,0 +1,36 @@
+# Add to .gitlab-ci.yml, and set the CI/CD variable GPUFAULT_GIT_URL. It sweeps a CMake project's
+# tests with no GPU, shows each trial in the merge request's test report, and runs chaos on a
+# schedule.
+.gpufault:
+  image: nvidia/cuda:13.0.0-devel-ubuntu24.04
+  variables:
+    DEBIAN_FRONTEND: noninteractive
+  before_script:
+    - apt-get update
+    - apt-get install -y ca-certificates git cmake pkg-config python3
+      libglib2.0-dev libjansson-dev libdw-dev libzydis-dev
+    - git clone --depth 1 "$GPUFAULT_GIT_URL" /tmp/gpufault
+    - cmake -S /tmp/gpufault -B /tmp/gpufault/build -DGPUFAULT_BUILD_TESTS=OFF
+    - cmake --build /tmp/gpufault/build --parallel 4
+    - cmake --install /tmp/gpufault/build
+    - cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo
+    - cmake --build build --parallel 4
+  artifacts:
+    when: always
+    paths: [gpufault.html]
+    reports:
+      junit: gpufault.xml
+
+gpufault-sweep:
+  extends: .gpufault
+  script:
+    # To fail on new findings only, add: --accepted gpufault-accepted.json
+    - gpufault sweep --ctest build --junit gpufault.xml --html gpufault.html
+
+gpufault-chaos:
+  extends: .gpufault
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  script:
+    - gpufault chaos --ctest build --budget "${CHAOS_BUDGET:-20m}" --junit gpufault.xml
+      --html gpufault.html
