@@ -67,4 +67,4 @@ def test_pytest_checks_a_pytorch_out_of_memory_fallback(python):
 def test_import_after_pytorch_injects_or_says_to_import_first(python):
     ran = python(IMPORTED_LATE)
     said = ran.stdout + ran.stderr
-    assert ran.stdout.startswith("OutOfMemoryError") or "import gpufault before" in said, said
+    assert ran.stdout.startswith("OutOfMemoryError") or "load the injector earlier" in said, said

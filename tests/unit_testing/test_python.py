@@ -112,6 +112,25 @@ def test_runtime_loaded_first_is_intercepted(python):
     passes(python, INJECT_ONCE, start=LOAD_RUNTIME + "allocate()\nimport gpufault\n")
 
 
+def test_runtime_loaded_too_early_to_intercept_is_explained(python):
+    # A CUDA context reserves the address space around the libraries in this way.
+    fill_gaps = """
+        import mmap
+        FIXED_NOREPLACE = 0x100000
+        reserve = ctypes.CDLL(None).mmap
+        reserve.argtypes = [ctypes.c_long] * 6
+        code = ctypes.cast(runtime.cudaMalloc, ctypes.c_void_p).value & -mmap.PAGESIZE
+        flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | FIXED_NOREPLACE
+        for size in (1 << 24, 1 << 16):
+            for address in range(code - (1 << 31), code + (1 << 31), size):
+                reserve(address, size, 0, flags, -1, 0)
+        import gpufault
+    """
+    ran = python(LOAD_RUNTIME + textwrap.dedent(fill_gaps) + INJECT_ONCE)
+    assert ran.returncode != 0
+    assert re.search(r"cannot intercept .*libcudart.*load the injector earlier", ran.stderr)
+
+
 def test_preloaded_injector_is_used(product, python):
     launcher = [product.command, "run", "--"]
     passes(python, INJECT_ONCE, launcher=launcher, FAULT_LIBRARY="/no/such/file")
