@@ -1,5 +1,5 @@
 add_executable(buffer buffer.cpp)
-target_compile_features(buffer PRIVATE cxx_std_17)
+set_target_properties(buffer PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(buffer PRIVATE gpufault::check CUDA::cudart_static)
 
 gpufault_add_test(NAME example.06_falls_back SPEC cudaMalloc:1:oom COMMAND buffer

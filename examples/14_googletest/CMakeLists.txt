@@ -5,7 +5,7 @@ if(NOT GTest_FOUND)
 endif()
 
 add_executable(timer_test timer_test.cpp)
-target_compile_features(timer_test PRIVATE cxx_std_17)
+set_target_properties(timer_test PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(timer_test PRIVATE
     gpufault::inject gpufault::check CUDA::cudart_static GTest::gtest_main)
 add_test(NAME example.14_googletest COMMAND timer_test)

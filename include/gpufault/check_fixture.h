@@ -25,6 +25,8 @@ __attribute__((weak)) struct gf_fixture_ {
     unsigned checks;
 } gf_fixture_state_;
 
+/* NOLINTBEGIN(bugprone-signal-handler): the process is dying, and a hang fails the test too. */
+
 static inline void gf_fail_test_(const char *file, int line, const char *problems)
 {
     enum { GF_EXIT_STATUS = 125 };
@@ -53,7 +55,6 @@ static inline void gf_fixture_on_exit_(void)
     }
 }
 
-/* NOLINTBEGIN(bugprone-signal-handler): the process is dying, and a hang fails the test too. */
 static inline void gf_fixture_on_signal_(int number)
 {
     signal(number, SIG_DFL);
@@ -76,6 +77,7 @@ static inline void gf_fixture_watch_endings_(void)
             signal(fatal[index], gf_fixture_on_signal_);
     }
 }
+
 /* NOLINTEND(bugprone-signal-handler) */
 
 static inline void gf_fixture_set_up_(void)

@@ -1,3 +1,6 @@
+# Makes CMake name the standard, which clang-tidy would otherwise take for C++14.
+set(CMAKE_CXX_EXTENSIONS OFF)
+
 # A Check program: (name source library...).
 function(check_suite name source)
     gpufault_test_program(check.${name} SOURCES ${source} LIBRARIES unit_main gpufault::check ${ARGN})

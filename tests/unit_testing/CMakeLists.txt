@@ -1,3 +1,6 @@
+# Makes CMake name the standard, which clang-tidy would otherwise take for C++14.
+set(CMAKE_CXX_EXTENSIONS OFF)
+
 gpufault_unit_tests(gpufault::inject CUDA::cudart)
 # So that ThreadSanitizer judges the threads, and not what a fork does to locks.
 set_tests_properties(unit.unit_testing.threads PROPERTIES ENVIRONMENT CK_FORK=no)
