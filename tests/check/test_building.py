@@ -139,6 +139,27 @@ def test_library_with_a_hidden_runtime_gets_its_text_and_the_programs_handler(to
     assert ran.stderr == ""
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_inline_function_keeps_its_policies_when_files_differ_in_ndebug(tools, level):
+    shared = """
+        template <class Status> inline void step(Status fine, Status bad)
+        {
+            GF_CHECK_DEBUG(fine);
+            GF_CHECK_EXIT(bad);
+        }
+    """
+    debug = shared + "void other() { step(cudaSuccess, cudaSuccess); }"
+    tools.compile("g++", HEADERS + debug, "-c", "-o", "debug.o")
+    release = shared + "int main() { step(cudaSuccess, cudaErrorUnknown); }"
+    (tools.folder / "release.c").write_text(HEADERS + release)
+    tools.compile("g++", Path("release.c"), "-c", level, "-DNDEBUG", "-o", "release.o")
+    ran = tools.product.start(
+        tools.link("g++", "", "program", "debug.o", "release.o", tools.archive)
+    )
+    assert ran.returncode == 1
+    assert ": step: bad failed" in ran.stderr
+
+
 def test_check_adds_no_library_to_the_link(tools):
     source = """
         #include <cuda.h>

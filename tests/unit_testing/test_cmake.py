@@ -38,7 +38,7 @@ def test_each_test_passes_or_fails_for_its_reason(product, tmp_path, way):
     else:
         source = f"-DFETCH_FROM={product.source}"
     cache = (product.build / "CMakeCache.txt").read_text()
-    toolkit = Path(re.search(r"^CUDAToolkit_BIN_DIR:\w+=(.*)", cache, re.M)[1]).parent
+    toolkit = Path(re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)", cache, re.M)[1]).resolve().parents[1]
     succeed(product, "cmake", "-S", PROJECT, "-B", build, source, f"-DCUDAToolkit_ROOT={toolkit}")
     succeed(product, "cmake", "--build", build, "-j", os.cpu_count())
 

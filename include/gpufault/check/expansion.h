@@ -85,16 +85,22 @@ GF_COLD_ void gf_failed_at_(enum gf_library_ gf_library, unsigned gf_code, const
 
 /* The address of a check's site. Nothing of the user's is in the scope of its names. */
 #ifdef __cplusplus
-/* In a template, nvcc accepts this static in a lambda but not in a statement expression. */
+/* In a template, nvcc accepts this static in a lambda but not in a statement expression.
+ *
+ * The linker merges an inline function's lambdas by their order, which differs between files if
+ * NDEBUG or an #if removes a check. So the lambda is inlined, and its static is named by the line.
+ */
 #define GF_SITE_(status, policy, text)                                                             \
     ({                                                                                             \
         constexpr const char *gf_function_ = __func__;                                             \
         constexpr gf_library_ gf_owner_ = GF_LIBRARY_OF_(status);                                  \
-        [] {                                                                                       \
-            static constexpr gf_site_ gf_here_ = {text,     __FILE__,  gf_function_,               \
-                                                  __LINE__, gf_owner_, policy};                    \
-            return &gf_here_;                                                                      \
-        }();                                                                                       \
+        []() __attribute__((always_inline))                                                        \
+        {                                                                                          \
+            static constexpr gf_site_ GF_JOIN_(policy, __LINE__) = {                               \
+                text, __FILE__, gf_function_, __LINE__, gf_owner_, policy};                        \
+            return &GF_JOIN_(policy, __LINE__);                                                    \
+        }                                                                                          \
+        ();                                                                                        \
     })
 #else
 #define GF_SITE_(status, policy, text)                                                             \

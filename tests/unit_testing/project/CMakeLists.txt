@@ -18,7 +18,7 @@ gpufault_add_test(NAME good_text SPEC "cudaMalloc:2:oom:size>=1;\ncudaFree:*"
     COMMAND ending exit "a;b" "" "\${c} \"d\"" --version
     EXIT_CODE 3 MESSAGE [[^<a;b><><\${c} "d"><--version>]])
 gpufault_add_test(NAME good_launcher ${second} FLAGS --seed 1 WORKING_DIRECTORY /
-    COMMAND sh -c "pwd && $<TARGET_FILE:ending>" EXIT_CODE 3 MESSAGE "^/\n")
+    COMMAND sh -c "pwd && '$<TARGET_FILE:ending>'" EXIT_CODE 3 MESSAGE "^/\n")
 gpufault_add_sweep(NAME good_sweep COMMAND ending FLAGS -j 2)
 
 gpufault_add_test(NAME bad_unfired SPEC cudaMalloc:3 COMMAND ending)
