@@ -76,7 +76,10 @@ void communicator_join(struct communicator *self, struct gathering gathering, in
     {
         if (other == self || memcmp(&other->gathering, &gathering, sizeof gathering) != 0)
             continue;
-        if (other->size != size || other->peers[rank].state != PEER_ABSENT) {
+        /* Two ranks of one process cannot share a device: each would wait for the other's work. */
+        if (other->device == self->device) {
+            self->error = other->error = NCCL_BAD_USAGE;
+        } else if (other->size != size || other->peers[rank].state != PEER_ABSENT) {
             self->error = NCCL_BAD_USAGE;
         } else if (self->peers[other->rank].state == PEER_ABSENT) {
             meet(self, other);
@@ -175,20 +178,13 @@ static int start_all(struct request *request)
     int size = argument_int(request, 1);
     const int *devices = argument_pointer(request, 2);
     struct gathering gathering = fresh_gathering();
-    uint64_t used = 0;
     int status = 0;
 
     if (!outputs || size < 0)
         return NCCL_BAD_ARGUMENT;
-    for (int rank = 0; rank < size; rank++) {
-        int device = devices ? devices[rank] : rank;
-
-        if (!device_exists(device))
+    for (int rank = 0; rank < size; rank++)
+        if (!device_exists(devices ? devices[rank] : rank))
             return devices ? NCCL_BAD_ARGUMENT : NCCL_CUDA_ERROR;
-        if (used >> device & 1)
-            return NCCL_BAD_USAGE;
-        used |= 1ULL << device;
-    }
     for (int rank = 0; !status && rank < size; rank++)
         status = start(request, &outputs[rank], devices ? devices[rank] : rank, NULL, gathering,
                        rank, size);

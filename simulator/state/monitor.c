@@ -16,9 +16,9 @@ static unsigned generation = 1;
 
 static void restart_in_child(void)
 {
-    pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&changed, NULL);
     generation++;
+    monitor_leave();
 }
 
 void monitor_start(void)

@@ -1,0 +1,11 @@
+file(GLOB probes CONFIGURE_DEPENDS probes/*.c probes/*.cu)
+gpufault_test_program(probe SOURCES ${probes} LIBRARIES
+    CUDA::cuda_driver CUDA::cublas CUDA::cublasLt CUDA::curand CUDA::cusparse CUDA::cusolver
+    CUDA::cufft ${NCCL_LIBRARY} ${CMAKE_DL_LIBS})
+target_compile_definitions(probe PRIVATE _GNU_SOURCE)
+# A probe is found by its name.
+set_target_properties(probe PROPERTIES ENABLE_EXPORTS ON)
+
+gpufault_test_program(ranks SOURCES programs/ranks.c LIBRARIES CUDA::cudart_static ${NCCL_LIBRARY})
+
+gpufault_python_tests()

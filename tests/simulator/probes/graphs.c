@@ -1,0 +1,233 @@
+#include "probe.h"
+
+#include <pthread.h>
+
+static cudaStream_t stream;
+static cudaGraph_t graph;
+
+static void begin(enum cudaStreamCaptureMode mode)
+{
+    if (!stream)
+        stream = new_stream(0);
+    cudaStreamBeginCapture(stream, mode);
+}
+
+static int end(void)
+{
+    return cudaStreamEndCapture(stream, &graph);
+}
+
+/* Shows a call made during a capture, and how that capture then ends. */
+#define SHOW_CAPTURED(call) (begin(cudaStreamCaptureModeGlobal), SHOW_BOTH(call, end()))
+
+static void count_up(void *counter)
+{
+    ++*(int *)counter;
+}
+
+static void ignore(cudaStream_t from, cudaError_t status, void *data)
+{
+    (void)from, (void)status, (void)data;
+}
+
+PROBE(capture_refusals)
+{
+    cudaStream_t other = new_stream(cudaStreamNonBlocking);
+    cudaEvent_t event = new_event();
+    int *device = device_bytes(8);
+    int *pinned = pinned_bytes(8);
+    void *address = NULL;
+    size_t size = 0;
+    int value = 0;
+
+    SHOW(cudaStreamBeginCapture(NULL, cudaStreamCaptureModeGlobal));
+    SHOW(cudaStreamBeginCapture(other, 7));
+    SHOW(cudaStreamEndCapture(other, &graph));
+    SHOW_CAPTURED(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    SHOW_CAPTURED(cudaStreamQuery(stream));
+    SHOW_CAPTURED(cudaStreamQuery(other));
+    SHOW_CAPTURED(cudaStreamSynchronize(other));
+    SHOW_CAPTURED(cudaStreamSynchronize(NULL));
+    SHOW_CAPTURED(cudaFree(NULL));
+    SHOW_CAPTURED(cudaFree(device));
+    SHOW_CAPTURED(cudaFreeHost(pinned));
+    SHOW_CAPTURED(cudaMallocHost(&address, 4));
+    SHOW_CAPTURED(cudaMallocManaged(&address, 4, cudaMemAttachGlobal));
+    SHOW_CAPTURED(cudaMallocAsync(&address, 4, other));
+    SHOW_CAPTURED(cudaMemGetInfo(&size, &size));
+    SHOW_CAPTURED(cudaMemcpy(&value, device, 4, cudaMemcpyDeviceToHost));
+    SHOW_CAPTURED(cudaMemset(device, 0, 4));
+    SHOW_CAPTURED(capture_status(NULL));
+    SHOW_CAPTURED(cudaMemcpyAsync(&value, device, 4, cudaMemcpyDeviceToHost, stream));
+    SHOW_CAPTURED(cudaMemcpyAsync(NULL, device, 4, cudaMemcpyDeviceToHost, stream));
+    SHOW_CAPTURED(cudaMemsetAsync(device, 0, MIB, stream));
+    SHOW_CAPTURED(cudaMallocAsync(&address, (size_t)1 << 44, stream));
+    SHOW_CAPTURED(cudaFreeAsync(device, stream));
+    SHOW_CAPTURED(cudaEventRecord(NULL, stream));
+    SHOW_CAPTURED(cudaStreamAddCallback(stream, ignore, NULL, 0));
+    SHOW_CAPTURED(cudaStreamWaitEvent(stream, event, 0));
+    SHOW(cudaEventRecord(event, other));
+    SHOW_CAPTURED(cudaEventQuery(event));
+    SHOW_CAPTURED(cudaEventSynchronize(event));
+    SHOW_CAPTURED(cudaStreamWaitEvent(stream, event, 0));
+    SHOW_CAPTURED((cudaEventRecord(event, stream), cudaEventQuery(event)));
+    SHOW(cudaEventQuery(event));
+    SHOW(cudaStreamWaitEvent(other, event, 0));
+}
+
+static void *allocate(void *unused)
+{
+    SHOW(cudaMalloc(&unused, 4));
+    return NULL;
+}
+
+static void *end_capture(void *unused)
+{
+    SHOW(end());
+    return unused;
+}
+
+static void on_another_thread(void *(*body)(void *))
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, body, NULL);
+    pthread_join(thread, NULL);
+}
+
+PROBE(capture_modes)
+{
+    enum cudaStreamCaptureMode relaxed = cudaStreamCaptureModeRelaxed;
+
+    for (int mode = cudaStreamCaptureModeGlobal; mode <= cudaStreamCaptureModeRelaxed; mode++) {
+        SHOW(mode);
+        begin(mode);
+        allocate(NULL);
+        SHOW(end());
+        begin(mode);
+        on_another_thread(allocate);
+        SHOW(end());
+        begin(mode);
+        on_another_thread(end_capture);
+        SHOW(capture_status(stream));
+        end();
+    }
+    SHOW_BOTH(cudaThreadExchangeStreamCaptureMode(&relaxed), relaxed);
+    begin(cudaStreamCaptureModeGlobal);
+    allocate(NULL);
+    SHOW(end());
+}
+
+static long long node_count(cudaGraph_t of)
+{
+    size_t count = 0;
+    int error = cudaGraphGetNodes(of, NULL, &count);
+
+    return error ? -error : (long long)count;
+}
+
+static void branch_to(cudaStream_t other, cudaEvent_t event)
+{
+    begin(cudaStreamCaptureModeGlobal);
+    launch_empty(1, 1, 0, stream);
+    cudaEventRecord(event, stream);
+    SHOW_BOTH(cudaStreamWaitEvent(other, event, 0), capture_status(other));
+    launch_empty(1, 1, 0, other);
+}
+
+PROBE(capture_branches)
+{
+    cudaStream_t other = new_stream(0);
+    cudaEvent_t event = new_event();
+
+    branch_to(other, event);
+    SHOW_BOTH(end(), capture_status(other));
+    branch_to(other, event);
+    SHOW(cudaStreamEndCapture(other, &graph));
+    SHOW(end());
+    branch_to(other, event);
+    cudaEventRecord(event, other);
+    cudaStreamWaitEvent(stream, event, 0);
+    SHOW_BOTH(end(), node_count(graph));
+    SHOW(capture_status(other));
+}
+
+PROBE(graph_replay)
+{
+    int *device = device_bytes(4);
+    int *pinned = pinned_bytes(4);
+    cudaGraphExecUpdateResultInfo update;
+    cudaGraphExec_t executable = NULL;
+    void *scratch = NULL;
+
+    for (int round = 0; round < 2; round++) {
+        begin(cudaStreamCaptureModeGlobal);
+        cudaLaunchHostFunc(stream, count_up, pinned);
+        cudaMemcpyAsync(device, pinned, 4, cudaMemcpyHostToDevice, stream);
+        SHOW_BOTH(end(), node_count(graph));
+        if (round == 0)
+            SHOW(cudaGraphInstantiate(&executable, graph, 0));
+        SHOW_BOTH(cudaGraphExecUpdate(executable, graph, &update), update.result);
+        SHOW_BOTH(cudaGraphDestroy(graph), device_int(device, 0));
+        SHOW_BOTH(cudaGraphLaunch(executable, stream), device_int(device, 0));
+    }
+    SHOW_CAPTURED(cudaGraphLaunch(executable, stream));
+    begin(cudaStreamCaptureModeGlobal);
+    cudaMallocAsync(&scratch, 4, stream);
+    cudaMemsetAsync(scratch, 1, 4, stream);
+    cudaMemcpyAsync(device, scratch, 4, cudaMemcpyDeviceToDevice, stream);
+    cudaFreeAsync(scratch, stream);
+    SHOW_BOTH(end(), node_count(graph));
+    SHOW_BOTH(cudaGraphExecUpdate(executable, graph, &update), update.result);
+    SHOW(cudaGraphExecDestroy(executable));
+    SHOW(cudaGraphInstantiate(&executable, graph, 0));
+    SHOW(cudaGraphLaunch(executable, stream));
+    SHOW_BOTH(cudaGraphLaunch(executable, stream), device_int(device, 0));
+    SHOW(cudaGraphLaunch(NULL, stream));
+    SHOW(cudaGraphExecDestroy(NULL));
+    SHOW(cudaGraphDestroy(NULL));
+    SHOW(cudaGraphInstantiate(&executable, NULL, 0));
+}
+
+static int add_edge(cudaGraphNode_t from, cudaGraphNode_t to)
+{
+    return cuGraphAddDependencies(graph, &from, &to, NULL, 1);
+}
+
+PROBE(graph_building)
+{
+    int *device = device_bytes(8);
+    struct cudaMemsetParams fill = {device, 0, 7, 4, 1, 1};
+    struct cudaKernelNodeParams kernel = {(void *)empty_kernel, {1, 1, 1}, {1, 1, 1}, 0, NULL, NULL};
+    cudaGraphNode_t copy = NULL;
+    cudaGraphNode_t set = NULL;
+    cudaGraphNode_t last = NULL;
+    cudaGraphExec_t executable = NULL;
+    cudaGraph_t outer = NULL;
+    size_t roots = 0;
+
+    SHOW(cudaGraphCreate(&graph, 1));
+    SHOW(cudaGraphCreate(&graph, 0));
+    SHOW(cudaGraphAddMemcpyNode1D(&copy, graph, NULL, 0, device + 1, device, 4, cudaMemcpyDefault));
+    SHOW(cudaGraphAddMemsetNode(&set, graph, NULL, 0, &fill));
+    SHOW(cudaGraphAddKernelNode(&last, graph, &copy, 1, &kernel));
+    SHOW(add_edge(set, copy));
+    SHOW(add_edge(set, copy));
+    SHOW_BOTH(cudaGraphGetRootNodes(graph, NULL, &roots), roots);
+    SHOW(cudaGraphInstantiate(&executable, graph, 0));
+    SHOW_BOTH(cudaGraphLaunch(executable, NULL), device_int(device, 1));
+    fill.value = 8;
+    SHOW(cudaGraphExecMemsetNodeSetParams(executable, set, &fill));
+    SHOW_BOTH(cudaGraphLaunch(executable, NULL), device_int(device, 1));
+    SHOW(cudaGraphMemsetNodeSetParams(copy, &fill));
+    SHOW(cudaGraphClone(&outer, graph));
+    SHOW(cudaGraphAddEmptyNode(&last, outer, &set, 1));
+    SHOW_BOTH(cudaGraphAddChildGraphNode(&last, outer, NULL, 0, graph), node_count(outer));
+    SHOW(cudaGraphInstantiate(&executable, outer, 0));
+    SHOW_BOTH(cudaGraphLaunch(executable, NULL), device_int(device, 1));
+    kernel.blockDim.x = 4096;
+    SHOW(cudaGraphAddKernelNode(&last, graph, NULL, 0, &kernel));
+    SHOW(add_edge(copy, set));
+    SHOW(cudaGraphInstantiate(&executable, graph, 0));
+    SHOW_BOTH(cudaGraphDestroyNode(set), node_count(graph));
+}
