@@ -91,13 +91,7 @@ static inline bool request_is_per_thread(const struct request *request)
 /* The index of the first argument that is a `kind`, or -1. */
 static inline int request_find(const struct request *request, enum resource_kind kind)
 {
-    for (unsigned index = 0; index < argument_count(request); index++) {
-        const struct parameter *parameter = request_parameter(request, index);
-
-        if (parameter->resource == kind && parameter->kind == PARAMETER_INTEGER)
-            return (int)index;
-    }
-    return -1;
+    return symbol_find_resource(request->call->symbol, kind);
 }
 
 /* Stores `value` through output `index`, and returns the call's status: NULL is a bad value. */

@@ -18,7 +18,8 @@ enum model_flag {
     STREAM = 1 << 3,
     WORK = 1 << 4,
     UNSAFE = 1 << 5,
-    REAL = 1 << 6,
+    SPOILS = 1 << 6,
+    REAL = 1 << 7,
 };
 
 enum model_id {
@@ -81,20 +82,34 @@ static int prepare(struct request *request, unsigned flags)
     return status;
 }
 
-static int serve(enum model_id model, struct request *request)
+/* How the call's library reports that CUDA refused it with `status`. */
+static int refusal(const struct request *request, int status)
 {
     enum library_id library = call_function(request->call)->library;
+
+    return library == LIBRARY_RUNTIME || library == LIBRARY_DRIVER
+               ? status
+               : request_library(request)->fatal;
+}
+
+static bool is_barred_from_callbacks(enum model_id model, const struct function *function)
+{
+    if (function->traits & TRAIT_GLUE)
+        return false;
+    return model == MODEL_device_current ||
+           model_flags[model] & (INITIALISED | CONTEXT | STREAM | WORK);
+}
+
+static int serve(enum model_id model, struct request *request)
+{
     unsigned flags = model_flags[model];
     int status = prepare(request, flags);
     struct capture *capture;
 
-    if (status) {
-        bool is_cuda = library == LIBRARY_RUNTIME || library == LIBRARY_DRIVER;
-
-        return is_cuda ? status : request_library(request)->fatal;
-    }
+    if (status)
+        return refusal(request, status);
     /* Work on a capturing stream never waits, so the capture outlives the model. */
-    capture = flags & WORK ? request->stream->capture : NULL;
+    capture = flags & SPOILS ? request->stream->capture : NULL;
     status = run_model(model, request);
     if (status && capture)
         capture_invalidate(capture);
@@ -128,7 +143,9 @@ enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
     struct request request = {.call = call, .thread = host_thread_self()};
     int status;
 
-    if (model_flags[model] & UNLOCKED) {
+    if (request.thread->is_in_callback && is_barred_from_callbacks(model, call_function(call))) {
+        status = refusal(&request, STATUS_cudaErrorNotPermitted);
+    } else if (model_flags[model] & UNLOCKED) {
         status = run_model(model, &request);
     } else {
         monitor_enter();

@@ -9,6 +9,9 @@ enum { SIMULATOR_MAX_DEVICES = 64 };
 /* Called once, before any call, and possibly before constructors have run. Must be cheap. */
 void simulator_start(unsigned device_count);
 
+/* Says which runtime a copy is, since CUDA 12 gives some errors other codes. 13 unless told. */
+void simulator_note_runtime(unsigned copy, enum cuda_version version);
+
 enum simulator_answer {
     SIMULATOR_ANSWERED,   /* `result` is what the function returns */
     SIMULATOR_UNMODELLED, /* `result` is the library's "not supported"; the caller says so */

@@ -1,7 +1,6 @@
 /* Device, managed, pinned and registered memory. */
 #include "cuda/allocations.h"
 
-#include "cuda/capture.h"
 #include "cuda/pools.h"
 #include "cuda/structs.h"
 #include "state/context.h"
@@ -92,44 +91,38 @@ void allocation_release(struct block *block)
     }
 }
 
-/* What freeing does first: hardware waits for the whole context. */
-static int before_freeing(struct request *request)
+/* Before it frees, hardware waits for the whole context. */
+static struct block *block_once_idle(const struct request *request)
 {
-    int status = capture_admit_unsafe_call(request->thread);
-
-    if (!status)
-        queue_await_context(request->context);
-    return status;
+    queue_await_context(request->context);
+    return block_find(argument(request, 0));
 }
 
 int model_free(struct request *request)
 {
     uint64_t address = argument(request, 0);
-    int status = address ? before_freeing(request) : 0;
-    struct block *block;
+    struct block *block = address && block_once_idle(request) ? allocation_to_free(address) : NULL;
 
-    if (status || !address)
-        return status;
-    block = allocation_to_free(address);
+    if (block)
+        allocation_release(block);
+    return block || !address ? 0 : INVALID_VALUE;
+}
+
+static int release_host_block(const struct request *request, enum memory_kind kind, int if_unknown)
+{
+    struct block *block = block_once_idle(request);
+
     if (!block)
+        return if_unknown;
+    if (block->kind != kind || block->address != argument(request, 0))
         return INVALID_VALUE;
-    allocation_release(block);
+    block_destroy(block);
     return 0;
 }
 
 int model_free_pinned(struct request *request)
 {
-    uint64_t address = argument(request, 0);
-    int status = address ? before_freeing(request) : 0;
-    struct block *block;
-
-    if (status || !address)
-        return status;
-    block = block_at(address);
-    if (!block || block->kind != MEMORY_PINNED)
-        return INVALID_VALUE;
-    block_destroy(block);
-    return 0;
+    return argument(request, 0) ? release_host_block(request, MEMORY_PINNED, INVALID_VALUE) : 0;
 }
 
 int model_host_register(struct request *request)
@@ -152,19 +145,9 @@ int model_host_register(struct request *request)
 
 int model_host_unregister(struct request *request)
 {
-    uint64_t address = argument(request, 0);
-    int status = address ? before_freeing(request) : INVALID_VALUE;
-    struct block *block;
-
-    if (status)
-        return status;
-    block = block_find(address);
-    if (!block)
-        return STATUS_cudaErrorHostMemoryNotRegistered;
-    if (block->kind != MEMORY_REGISTERED || block->address != address)
+    if (!argument(request, 0))
         return INVALID_VALUE;
-    block_destroy(block);
-    return 0;
+    return release_host_block(request, MEMORY_REGISTERED, STATUS_cudaErrorHostMemoryNotRegistered);
 }
 
 int model_host_query(struct request *request)

@@ -3,6 +3,8 @@
 #include "cuda/allocations.h"
 #include "state/context.h"
 
+enum { MAX_WIDTH = 131072, MAX_HEIGHT = 65536, MAX_DEPTH = 32768 };
+
 struct array {
     struct object object;
     struct block *block;
@@ -52,7 +54,8 @@ static int create(struct request *request, const struct channel_format *format,
     struct block *block;
     struct array *array;
 
-    if (!argument(request, 0) || !size)
+    if (!argument(request, 0) || !size || extent.width > MAX_WIDTH || extent.height > MAX_HEIGHT ||
+        extent.depth > MAX_DEPTH)
         return INVALID_VALUE;
     block = block_allocate(size, MEMORY_DEVICE, request->context->device, NULL);
     if (!block)

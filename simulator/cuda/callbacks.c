@@ -24,6 +24,7 @@ static void *run_current(void *unused)
 {
     struct host_work current;
 
+    host_thread_self()->is_in_callback = true;
     monitor_enter();
     current = runner.current;
     runner.has_begun = true;

@@ -252,6 +252,8 @@ int model_context_limit(struct request *request)
 
     if (limit > VALUE_cudaLimitPersistingL2CacheSize)
         return INVALID_VALUE;
+    if (limit == VALUE_cudaLimitDevRuntimeSyncDepth)
+        return STATUS_cudaErrorUnsupportedLimit;
     if (is_getter)
         return reply(request, 0, request->context->limits[limit]);
     request->context->limits[limit] = argument(request, 1);
@@ -269,8 +271,10 @@ int model_peer_access(struct request *request)
         return INVALID_CONTEXT;
     if (argument(request, 1))
         return INVALID_VALUE;
-    if (!device_exists(device) || device == context->device)
+    if (!device_exists(device))
         return INVALID_DEVICE;
+    if (is_enabling && device == context->device)
+        return STATUS_cudaErrorPeerAccessUnsupported;
     if ((context->peers >> device & 1) == is_enabling)
         return is_enabling ? STATUS_cudaErrorPeerAccessAlreadyEnabled
                            : STATUS_cudaErrorPeerAccessNotEnabled;

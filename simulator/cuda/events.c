@@ -141,7 +141,7 @@ static int check_visible(const struct event *event)
     if (!event)
         return INVALID_HANDLE;
     if (!event->capture)
-        return 0;
+        return capture_admit_unsafe_call(host_thread_self());
     capture = capture_find(event->capture);
     if (!capture)
         return INVALID_VALUE;

@@ -7,6 +7,13 @@
 #include "cuda/structs.h"
 #include "state/stream.h"
 
+static bool is_cuda_12[CALL_MAX_COPIES];
+
+void simulator_note_runtime(unsigned copy, enum cuda_version version)
+{
+    is_cuda_12[copy] = version == CUDA_12;
+}
+
 static uint64_t volume(struct dimensions size)
 {
     return allocation_bytes(size.x, size.y, size.z);
@@ -20,11 +27,14 @@ static bool is_possible(const struct launch_shape *shape)
            shape->grid.z <= CARD_GRID_HEIGHT;
 }
 
-static int check_shape(const struct kernel *kernel, const struct launch_shape *shape)
+static int check_shape(const struct request *request, const struct kernel *kernel,
+                       const struct launch_shape *shape)
 {
-    bool fits = shape->shared_bytes <= (uint32_t)kernel->shared_bytes;
-
-    return is_possible(shape) && fits ? 0 : INVALID_VALUE;
+    if (!is_possible(shape))
+        return !request_is_driver(request) && is_cuda_12[request->call->copy]
+                   ? STATUS_cudaErrorInvalidConfiguration
+                   : INVALID_VALUE;
+    return shape->shared_bytes <= (uint32_t)kernel->shared_bytes ? 0 : INVALID_VALUE;
 }
 
 static int resident_blocks(const struct kernel *kernel, const struct launch_shape *shape)
@@ -45,7 +55,7 @@ static int launch(struct request *request, const struct launch_shape *shape)
         return status;
     if (request->stream->object.context != request->context)
         return INVALID_HANDLE;
-    status = shape ? check_shape(kernel, shape) : INVALID_VALUE;
+    status = shape ? check_shape(request, kernel, shape) : INVALID_VALUE;
     if (status)
         return status;
     if (is_cooperative && volume(shape->grid) > (uint64_t)resident_blocks(kernel, shape))
@@ -88,7 +98,7 @@ int model_kernel_node(struct request *request)
     const struct kernel *kernel = node ? kernel_find(request, node->function, &status) : NULL;
 
     if (kernel)
-        status = check_shape(kernel, &node->shape);
+        status = check_shape(request, kernel, &node->shape);
     return status ? status : node_place(request, &work);
 }
 

@@ -1,6 +1,7 @@
 #include "cuda/pools.h"
 
 #include "cuda/allocations.h"
+#include "cuda/capture.h"
 #include "cuda/graph.h"
 #include "cuda/structs.h"
 #include "state/stream.h"
@@ -250,6 +251,8 @@ int model_allocate_in_order(struct request *request)
         return allocation.address ? stream_submit(request->stream, &allocation.work)
                                   : OUT_OF_MEMORY;
     }
+    if (capture_admit_unsafe_call(request->thread))
+        return STATUS_cudaErrorStreamCaptureUnsupported;
     block = block_allocate(size, MEMORY_DEVICE, pool->device, NULL);
     if (!block)
         return OUT_OF_MEMORY;

@@ -28,18 +28,25 @@ int model_destroy(struct request *request)
                : INVALID_HANDLE;
 }
 
+static int admit_waiting(const struct request *request)
+{
+    int status = capture_admit_wait(request->stream);
+
+    return status ? status : capture_admit_unsafe_call(request->thread);
+}
+
 int model_stream_synchronize(struct request *request)
 {
-    return stream_await(request->stream);
+    int status = admit_waiting(request);
+
+    return status ? status : stream_await(request->stream);
 }
 
 int model_stream_query(struct request *request)
 {
-    int status = capture_admit_wait(request->stream);
+    int status = admit_waiting(request);
 
-    if (status)
-        return status;
-    return queue_poll(queue_ticket(request->stream)) ? 0 : NOT_READY;
+    return status || queue_poll(queue_ticket(request->stream)) ? status : NOT_READY;
 }
 
 int model_stream_identity(struct request *request)

@@ -144,6 +144,9 @@ int transfer_submit(struct request *request, struct transfer transfer)
     if (!extent.width || !extent.height || !extent.depth)
         return request->stream ? 0 : INVALID_VALUE;
     to = classify(transfer.to, extent);
+    /* A captured fill's length is not checked, so one that overruns is skipped when it runs. */
+    if (!is_copy(&transfer) && request->stream && request->stream->capture)
+        to = block_classify(transfer.to.address, 1);
     from = is_copy(&transfer) ? classify(transfer.from, extent) : MEMORY_INVALID;
     status = is_copy(&transfer) ? check_copy(&transfer, to, from) : check_fill(&transfer, to);
     if (status)

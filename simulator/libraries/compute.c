@@ -113,14 +113,18 @@ static int answer(struct request *request, bool launches)
 {
     const struct library *library = request_library(request);
     const struct library_handle *handle = library_handle_of(request);
-    int status = handle ? check_arguments(request) : library->bad_handle;
+    int status = handle ? check_arguments(request) : library_handle_refusal(request);
     struct stream *stream = !status && launches ? library_handle_stream(request, handle) : NULL;
     uint64_t stream_handle = stream ? stream->object.handle : 0;
 
     if (status)
         return status;
-    if (launches && (!stream || stream_launch(stream)))
+    if (launches && !stream)
         return library->fatal;
+    if (launches && stream_launch(stream))
+        return call_function(request->call)->library == LIBRARY_CUBLAS
+                   ? STATUS_CUBLAS_STATUS_INTERNAL_ERROR
+                   : library->fatal;
     for (unsigned index = 0; index < argument_count(request); index++) {
         if (!is_written(request_parameter(request, index)) || !argument(request, index))
             continue;

@@ -9,6 +9,14 @@ struct library_handle *library_handle_of(const struct request *request)
     return object_find(argument(request, 0), request_parameter(request, 0)->resource);
 }
 
+int library_handle_refusal(const struct request *request)
+{
+    const struct library *library = request_library(request);
+
+    return call_function(request->call)->library == LIBRARY_CUSPARSE ? library->bad_value
+                                                                     : library->bad_handle;
+}
+
 struct library_handle *library_handle_create(const struct request *request)
 {
     enum resource_kind kind = call_function(request->call)->acquires;
@@ -37,6 +45,8 @@ int model_handle_create(struct request *request)
 
 int model_handle_with_workspace(struct request *request)
 {
+    if (call_function(request->call)->acquires == RESOURCE_PLAN && argument_int(request, 1) <= 0)
+        return STATUS_CUFFT_INVALID_SIZE;
     if (!storage_has_room(request->context->device))
         return request_library(request)->oom;
     return model_handle_create(request);
@@ -46,15 +56,17 @@ int model_handle_destroy(struct request *request)
 {
     struct library_handle *handle = library_handle_of(request);
 
+    if (!argument(request, 0) && request_function(request) == FN_cusparseDestroy)
+        return 0;
     if (!handle)
-        return request_library(request)->bad_handle;
+        return library_handle_refusal(request);
     object_destroy(handle);
     return 0;
 }
 
 int model_handle_checked(struct request *request)
 {
-    return library_handle_of(request) ? 0 : request_library(request)->bad_handle;
+    return library_handle_of(request) ? 0 : library_handle_refusal(request);
 }
 
 static int exchange(struct request *request, const struct library_handle *handle, uint64_t *value)
@@ -72,8 +84,7 @@ int model_handle_stream(struct request *request)
 {
     struct library_handle *handle = library_handle_of(request);
 
-    return handle ? exchange(request, handle, &handle->stream)
-                  : request_library(request)->bad_handle;
+    return handle ? exchange(request, handle, &handle->stream) : library_handle_refusal(request);
 }
 
 /* Serves every pair such as cublasSetMathMode and cublasGetMathMode. Settings start as 0. */
@@ -83,7 +94,7 @@ int model_handle_setting(struct request *request)
     const char *name = strstr(function_name(call_function(request->call)), "et");
 
     if (!handle)
-        return request_library(request)->bad_handle;
+        return library_handle_refusal(request);
     for (struct setting *each = handle->settings; each < handle->settings + HANDLE_SETTINGS;
          each++) {
         if (!each->name)

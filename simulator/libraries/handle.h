@@ -23,6 +23,9 @@ struct library_handle {
 /* The handle in the call's first argument, or NULL. */
 struct library_handle *library_handle_of(const struct request *request);
 
+/* The status with which the library refuses a handle that is none. */
+int library_handle_refusal(const struct request *request);
+
 /* Makes the handle that the call acquires, and stores it through the first argument. */
 struct library_handle *library_handle_create(const struct request *request);
 

@@ -16,6 +16,16 @@ static struct operation read_operation(const struct request *request)
     };
 }
 
+/* The collective of an only rank is a copy, which NCCL queues without waiting for the group. */
+static int launch_alone(const struct operation *operation)
+{
+    struct host_thread outside_the_group = {0};
+
+    group_open(&outside_the_group);
+    group_add_operation(&outside_the_group, operation);
+    return group_close(&outside_the_group, 0);
+}
+
 static int add_operation(struct request *request)
 {
     const struct communicator *self = communicator_of(request);
@@ -43,8 +53,13 @@ static int add_operation(struct request *request)
         return NCCL_CUDA_ERROR;
     operation.communicator = self->object.handle;
     operation.stream = stream->object.handle;
-    if (operation.count || operation.function == FN_ncclSend || operation.function == FN_ncclRecv)
-        group_add_operation(request->thread, &operation);
+    if (operation.function != FN_ncclSend && operation.function != FN_ncclRecv) {
+        if (!operation.count)
+            return 0;
+        if (self->size == 1)
+            return launch_alone(&operation);
+    }
+    group_add_operation(request->thread, &operation);
     return 0;
 }
 

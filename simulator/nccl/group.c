@@ -75,6 +75,8 @@ static int launch(struct batch *batch, const struct handle_list *streams)
 
     if (!self)
         return NCCL_BAD_ARGUMENT;
+    if (!batch_is_balanced(batch, self->rank))
+        return NCCL_BAD_USAGE;
     for (size_t index = 0; index < streams->count; index++)
         if (!object_find(streams->items[index], RESOURCE_STREAM))
             return NCCL_CUDA_ERROR;

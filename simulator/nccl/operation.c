@@ -251,3 +251,14 @@ void batch_add(struct batch *batch, const struct operation *operation)
     batch->operations[batch->count++] = *operation;
     batch->work.size += sizeof *operation;
 }
+
+bool batch_is_balanced(const struct batch *batch, int rank)
+{
+    int balance = 0;
+
+    for (const struct operation *each = batch->operations; each < batch->operations + batch->count;
+         each++)
+        if (each->peer == rank)
+            balance += (each->function == FN_ncclSend) - (each->function == FN_ncclRecv);
+    return balance == 0;
+}

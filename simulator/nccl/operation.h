@@ -28,5 +28,8 @@ struct batch {
 struct batch *batch_create(size_t capacity);
 void batch_add(struct batch *batch, const struct operation *operation);
 
+/* Whether `rank` receives from itself as often as it sends to itself. */
+bool batch_is_balanced(const struct batch *batch, int rank);
+
 /* Whether the memory that `rank` of `size` would read and write is the device's to use. */
 bool operation_has_buffers(const struct operation *operation, int rank, int size);

@@ -12,6 +12,7 @@ struct host_thread {
     struct nccl_group *group;       /* NULL outside an NCCL group */
     const void *binary;             /* the fat binary whose kernels it is registering */
     int capture_mode;
+    bool is_in_callback;
     int rounds_lived; /* of thread-specific destructors */
     uint16_t last_errors[CALL_MAX_COPIES];
 };
