@@ -12,6 +12,7 @@ _Static_assert((int)SETTINGS_MAX_DEVICES == SIMULATOR_MAX_DEVICES, "FAULT_DEVICE
 
 static _Atomic enum device_choice choice = DEVICE_AUTO;
 static const struct module *_Atomic driver;
+static uint64_t (*replacement)(struct invocation *);
 
 void device_start(void)
 {
@@ -27,6 +28,17 @@ void device_note_module(const struct module *module)
 {
     if (module->has_library[LIBRARY_DRIVER])
         driver = module;
+}
+
+const struct module *device_driver(void)
+{
+    return driver;
+}
+
+void device_replace(uint64_t (*call)(struct invocation *))
+{
+    choice = DEVICE_SIM;
+    replacement = call;
 }
 
 bool device_choose(void)
@@ -65,7 +77,7 @@ static void say_unmodelled(struct invocation *invocation)
     record_unmodelled(invocation);
 }
 
-uint64_t device_call(struct invocation *invocation)
+static uint64_t call_beneath(struct invocation *invocation)
 {
     uint64_t traits = call_function(&invocation->call)->traits;
     enum simulator_answer answer = SIMULATOR_DECLINED;
@@ -77,7 +89,14 @@ uint64_t device_call(struct invocation *invocation)
         say_unmodelled(invocation);
     if (answer == SIMULATOR_DECLINED)
         result = hook_forward(&invocation->entry->hook, invocation->call.words);
-    return traits & TRAIT_NO_STATUS ? result : (uint32_t)result;
+    return result;
+}
+
+uint64_t device_call(struct invocation *invocation)
+{
+    uint64_t result = replacement ? replacement(invocation) : call_beneath(invocation);
+
+    return call_function(&invocation->call)->traits & TRAIT_NO_STATUS ? result : (uint32_t)result;
 }
 
 int device_ask(const struct module *module, enum function_id function, const uint64_t *arguments,

@@ -19,6 +19,12 @@ bool device_is_simulated(void);
 /* True until it is settled otherwise. */
 bool device_may_be_simulated(void);
 
+/* NULL until the driver is loaded. */
+const struct module *device_driver(void);
+
+/* From now on the device is simulated, and `call` stands in for device_call(). */
+void device_replace(uint64_t (*call)(struct invocation *));
+
 /* Makes the call for real. */
 uint64_t device_call(struct invocation *invocation);
 

@@ -10,6 +10,7 @@
 #include "fault/memory_cap.h"
 #include "fault/nccl_async.h"
 #include "fault/nccl_group.h"
+#include "fork/host.h"
 #include "intercept/vendor_code.h"
 #include "ledger/ledger.h"
 #include "lifetime.h"
@@ -56,6 +57,7 @@ static uint64_t answer_program(struct invocation *invocation, struct counter *co
 {
     const struct function *function = call_function(&invocation->call);
 
+    host_reach(invocation);
     history_count_call(invocation->call.symbol->function);
     last_error_note_use(invocation->call.copy);
     record_call_begin(invocation);

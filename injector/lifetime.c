@@ -6,6 +6,7 @@
 #include "fault/log.h"
 #include "fault/rules.h"
 #include "fault/summary.h"
+#include "fork/host.h"
 #include "intercept/modules.h"
 #include "leaks.h"
 #include "notice.h"
@@ -114,6 +115,8 @@ void lifetime_prepare_for_calls(void)
         if (process_settings.record && !record_start(process_settings.record, &err))
             process_fail(&err);
         record_rank(process_settings.rank);
+        if (process_settings.record && process_settings.fork && !is_forked)
+            host_start(process_settings.fork);
         is_prepared = true;
     }
     configuration_unlock();

@@ -40,6 +40,7 @@ void process_start(void)
         process_fail(&err);
     keep(&process_settings.scope);
     keep(&process_settings.record);
+    keep(&process_settings.fork);
 }
 
 void process_fail(const struct error *err)

@@ -1,6 +1,8 @@
 #include "settings.h"
 
+#include "fork_talk.h"
 #include "quantity.h"
+#include "recording.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -92,7 +94,8 @@ bool settings_read(struct settings *settings, struct error *err)
         .log = text_variable("FAULT_LOG"),
         .scope = text_variable("FAULT_SCOPE"),
         .tally = text_variable("FAULT_TALLY"),
-        .record = text_variable("FAULT_RECORD"),
+        .record = text_variable(RECORDING_VARIABLE),
+        .fork = text_variable(FORK_VARIABLE),
         .device_count = 1,
         .rank = launcher_rank(),
     };

@@ -20,6 +20,7 @@ struct settings {
     const char *scope;     /* FAULT_SCOPE */
     const char *tally;     /* FAULT_TALLY, from `gpufault run` */
     const char *record;    /* FAULT_RECORD, from `gpufault sweep` */
+    const char *fork;      /* FAULT_FORK, likewise */
     enum device_choice device;
     unsigned device_count; /* of the simulated device */
     uint64_t memory_bytes; /* 0 for no cap */

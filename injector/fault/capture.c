@@ -4,15 +4,24 @@
 
 /* The stream on which this thread began a capture. A library's call does not name its stream. */
 static __thread uint64_t captured_stream;
+static atomic_int open_count;
+
+bool capture_is_open(void)
+{
+    return open_count != 0;
+}
 
 void capture_follow(const struct call *call, int status)
 {
     uint64_t traits = call_function(call)->traits;
 
-    if (traits & TRAIT_BEGINS_CAPTURE && status == 0)
+    if (traits & TRAIT_BEGINS_CAPTURE && status == 0) {
         device_stream_of(call, &captured_stream);
-    if (traits & TRAIT_ENDS_CAPTURE)
+        open_count++;
+    } else if (traits & TRAIT_ENDS_CAPTURE) {
         captured_stream = 0;
+        open_count--;
+    }
 }
 
 /* Through the driver, which leaves the runtime's last error alone. */

@@ -75,6 +75,19 @@ void last_error_note_use(unsigned copy)
         is_used[copy] = true;
 }
 
+static bool is_runtime_in_use(const struct module *module)
+{
+    return is_used[module->copy] && module->has_library[LIBRARY_RUNTIME];
+}
+
+void last_error_set_all_aside(void)
+{
+    configuration_scan();
+    FOR_EACH_MODULE (module)
+        if (is_runtime_in_use(module))
+            last_error_set_aside(module);
+}
+
 /* Asks each copy of the runtime that is in use, and returns the first error. */
 static int ask_all(enum function_id question)
 {
@@ -82,7 +95,7 @@ static int ask_all(enum function_id question)
 
     configuration_scan();
     FOR_EACH_MODULE (module) {
-        if (!is_used[module->copy] || !module->has_library[LIBRARY_RUNTIME])
+        if (!is_runtime_in_use(module))
             continue;
 
         int real = DEVICE_ASK(module, question, 0);

@@ -11,6 +11,9 @@ void last_error_set(const struct module *runtime, int status);
 /* Moves what the real slot holds beside it, where the program will still find it. */
 void last_error_set_aside(const struct module *runtime);
 
+/* The same for every copy that is in use. */
+void last_error_set_all_aside(void);
+
 /* The answer to cudaGetLastError() or cudaPeekAtLastError(), given the real slot's. */
 int last_error_merge(const struct call *call, int real);
 

@@ -39,3 +39,8 @@ int nccl_group_follow(const struct call *call, int status)
     group_error = 0;
     return error ? error : status;
 }
+
+bool nccl_group_is_open(void)
+{
+    return depth > 0;
+}

@@ -8,3 +8,6 @@ void nccl_group_spoil(struct invocation *invocation, int status);
 
 /* After a call that may start or end a group. Returns the status that the program gets. */
 int nccl_group_follow(const struct call *call, int status);
+
+/* On the calling thread. */
+bool nccl_group_is_open(void);

@@ -261,6 +261,13 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
     return has_fired;
 }
 
+void rules_count_earlier_calls(uint64_t calls)
+{
+    for (size_t index = 0; index < rule_count; index++)
+        if (rules[index]->origin == RULE_FROM_SPEC)
+            rules[index]->counter->calls = calls;
+}
+
 void rules_after_fork_in_child(void)
 {
     /* Threads that the child does not have may have been reading. */

@@ -57,6 +57,9 @@ bool rules_saw_nested(const struct rule *rule);
 bool rules_select(struct invocation *invocation, const struct counter *counted, uint64_t number,
                   struct selection *selection);
 
+/* Has the rules from the spec count as if it had seen this many calls. */
+void rules_count_earlier_calls(uint64_t calls);
+
 /* While the depth is above 0, no rule counts or fires. */
 extern atomic_uint rules_pause_depth;
 

@@ -42,11 +42,16 @@ static bool file_cover(uint64_t bytes)
     return grown;
 }
 
-bool journal_open(const char *folder, struct error *err)
+static int file_create(const char *folder)
 {
     snprintf(file_path, sizeof file_path, "%s/%d.XXXXXX", folder, (int)getpid());
+    file_bytes = 0;
+    return mkostemp(file_path, O_CLOEXEC);
+}
 
-    int file = mkostemp(file_path, O_CLOEXEC);
+bool journal_open(const char *folder, struct error *err)
+{
+    int file = file_create(folder);
 
     if (file < 0)
         return error_set(err, "cannot start a recording in %s: %s", folder, strerror(errno));
@@ -55,7 +60,6 @@ bool journal_open(const char *folder, struct error *err)
         mmap(NULL, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 
     close(file);
-    file_bytes = 0;
     if (header == MAP_FAILED || !file_cover(sizeof *header))
         return error_set(err, "there is no room for a recording in %s", folder);
     memset(module_keys, 0, sizeof module_keys);
@@ -65,6 +69,21 @@ bool journal_open(const char *folder, struct error *err)
     header->magic = RECORDING_MAGIC;
     journal = header;
     return true;
+}
+
+bool journal_move(const char *folder)
+{
+    /* The trial's sandbox will not let the file grow any further. */
+    enum { ROOM_BYTES = 4 * GROWTH_BYTES };
+    ssize_t used = journal->used_bytes;
+    int file = file_create(folder);
+    bool is_moved = file >= 0 && write(file, journal, used) == used &&
+                    file_cover(used + ROOM_BYTES) &&
+                    mmap(journal, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
+
+    close(file);
+    return is_moved;
 }
 
 void journal_detach(void)

@@ -11,6 +11,10 @@ extern struct recording_header *_Atomic journal;
 /* Makes a new file in `folder`, and sets `journal`. */
 bool journal_open(const char *folder, struct error *err);
 
+/* For a forked trial, whose host stands still: goes on in a copy in `folder`, at the same address.
+ */
+bool journal_move(const char *folder);
+
 /* For a forked child: leaves the file to the parent. */
 void journal_detach(void);
 

@@ -21,7 +21,7 @@ static const GOptionEntry entries[] = {
     {"quick", 0, 0, G_OPTION_ARG_NONE, &given.quick, "Make one trial for each site", NULL},
     {"thorough", 0, 0, G_OPTION_ARG_NONE, &given.thorough,
      "Also try every occurrence, every likely error, and poisoned outputs", NULL},
-    {"engine", 0, 0, G_OPTION_ARG_STRING, &given.engine, "How trials start: restart or auto",
+    {"engine", 0, 0, G_OPTION_ARG_STRING, &given.engine, "How trials start: auto, restart or fork",
      "ENGINE"},
     {0},
 };
@@ -60,15 +60,26 @@ static bool read_functions(struct function_set *chosen, struct error *err)
     return true;
 }
 
+static bool read_engine(enum engine_choice *engine, struct error *err)
+{
+    static const char *const names[] = {[ENGINE_CHOICE_AUTO] = "auto",
+                                        [ENGINE_CHOICE_RESTART] = "restart",
+                                        [ENGINE_CHOICE_FORK] = "fork"};
+
+    for (*engine = 0; *engine < G_N_ELEMENTS(names); ++*engine)
+        if (!given.engine || g_ascii_strcasecmp(given.engine, names[*engine]) == 0)
+            return true;
+    return error_set(err, "--engine: '%s' is not auto, restart or fork", given.engine);
+}
+
 static bool read_options(struct session_options *options, struct error *err)
 {
     unsigned rank = 0;
 
     if (given.quick && given.thorough)
         return error_set(err, "give --quick or --thorough, not both");
-    if (given.engine && g_ascii_strcasecmp(given.engine, "restart") != 0 &&
-        g_ascii_strcasecmp(given.engine, "auto") != 0)
-        return error_set(err, "--engine: '%s' is not restart or auto", given.engine);
+    if (!read_engine(&options->engine, err))
+        return false;
     if (!flag_read_number(given.rank, "--rank", 0, G_MAXINT, &rank, err))
         return false;
     options->plan.rank = given.rank ? (int)rank : NO_RANK;

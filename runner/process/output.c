@@ -108,6 +108,18 @@ char *output_last_lines(const struct output *output)
     return g_strconcat(start > text ? "[...]\n" : "", start, NULL);
 }
 
+struct output output_copy(const struct output *output)
+{
+    struct output copy = *output;
+
+    if (output->head) {
+        copy.head = g_string_new_len(output->head->str, output->head->len);
+        copy.tail = g_string_new_len(output->tail->str, output->tail->len);
+        copy.injector = g_string_new_len(output->injector->str, output->injector->len);
+    }
+    return copy;
+}
+
 void output_clear(struct output *output)
 {
     if (output->head) {

@@ -28,4 +28,7 @@ char *output_text(const struct output *output);
 /* Its last few lines, without the final newline. Free it with g_free(). */
 char *output_last_lines(const struct output *output);
 
+/* Release the copy with output_clear(). */
+struct output output_copy(const struct output *output);
+
 void output_clear(struct output *output);

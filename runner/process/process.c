@@ -17,6 +17,8 @@ enum { LAST_READS = 1024 };
 struct child {
     struct process process; /* first, so that either pointer gives the other */
     void (*poll)(struct process *process);
+    void (*knocked)(struct process *process);
+    int door;
     pid_t keeper; /* 0 once it has been waited for */
     int fds[CHANNEL_COUNT];
     int64_t started_us;
@@ -72,6 +74,13 @@ static bool child_read(struct child *child, enum channel channel)
     return size > 0;
 }
 
+static void child_drain(struct child *child)
+{
+    for (int channel = CHANNEL_OUT; channel <= CHANNEL_ERR; channel++)
+        for (int i = 0; i < LAST_READS && child_read(child, channel); i++)
+            continue;
+}
+
 static bool child_hear(const struct child *child, struct keeper_news *news)
 {
     return TEMP_FAILURE_RETRY(read(child->fds[CHANNEL_NEWS], news, sizeof *news)) == sizeof *news;
@@ -97,9 +106,7 @@ static void child_finish(struct child *child)
     }
     TEMP_FAILURE_RETRY(wait4(child->keeper, NULL, 0, &usage));
     child->keeper = 0;
-    for (int channel = CHANNEL_OUT; channel <= CHANNEL_ERR; channel++)
-        for (int i = 0; i < LAST_READS && child_read(child, channel); i++)
-            continue;
+    child_drain(child);
     channels_close_ours(child->fds);
     output_end(&process->out);
     output_end(&process->err);
@@ -146,6 +153,8 @@ struct process *process_start(struct process_pool *pool, const struct process_op
 
     child->process.data = options->data;
     child->poll = options->poll;
+    child->knocked = options->knocked;
+    child->door = options->knocked ? options->door : -1;
     if (!child_start(child, options, err)) {
         process_free(&child->process);
         return NULL;
@@ -171,24 +180,34 @@ static void pool_poll_children(struct process_pool *pool)
 /* Waits until the next poll is due at most. Returns a child that has ended, or NULL. */
 static struct child *pool_read(struct process_pool *pool)
 {
-    unsigned count = pool->children->len * CHANNEL_COUNT;
+    enum { DOOR = CHANNEL_COUNT, WATCHED_EACH };
+    unsigned count = pool->children->len * WATCHED_EACH;
     struct pollfd *watched = g_new(struct pollfd, count);
     int64_t wait_us = MAX(pool->next_poll_us - g_get_monotonic_time(), 0);
     struct child *ended = NULL;
 
     for (unsigned i = 0; i < count; i++) {
-        const struct child *child = pool->children->pdata[i / CHANNEL_COUNT];
+        const struct child *child = pool->children->pdata[i / WATCHED_EACH];
+        unsigned channel = i % WATCHED_EACH;
 
-        watched[i] = (struct pollfd){.fd = child->fds[i % CHANNEL_COUNT], .events = POLLIN};
+        watched[i] = (struct pollfd){.fd = channel == DOOR ? child->door : child->fds[channel],
+                                     .events = POLLIN};
     }
     poll(watched, count, (wait_us + 999) / 1000);
     for (unsigned i = 0; i < count; i++) {
-        struct child *child = pool->children->pdata[i / CHANNEL_COUNT];
+        struct child *child = pool->children->pdata[i / WATCHED_EACH];
+        unsigned channel = i % WATCHED_EACH;
 
-        if (watched[i].revents && i % CHANNEL_COUNT != CHANNEL_NEWS)
-            child_read(child, i % CHANNEL_COUNT);
-        else if (watched[i].revents && !ended)
+        if (!watched[i].revents)
+            continue;
+        if (channel == DOOR) {
+            child_drain(child);
+            child->knocked(&child->process);
+        } else if (channel != CHANNEL_NEWS) {
+            child_read(child, channel);
+        } else if (!ended) {
             ended = child;
+        }
     }
     g_free(watched);
     return ended;

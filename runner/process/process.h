@@ -27,6 +27,9 @@ struct process_options {
     /* Called every PROCESS_POLL_MS while the child runs. It may call process_kill(). May be NULL.
      */
     void (*poll)(struct process *process);
+    /* Called when `door` can be read, once all that the child has printed is in. May be NULL. */
+    void (*knocked)(struct process *process);
+    int door;
     void *data; /* the caller's own */
 };
 

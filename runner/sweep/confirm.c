@@ -84,6 +84,16 @@ static bool run_again(const struct confirmer *confirmer, const struct request *r
     return true;
 }
 
+/* Trials that run side by side can slow each other down, or keep one from its site. And where the
+ * engines differ, the restart is right. */
+static bool is_overruled(const struct trial *trial, const struct trial *again)
+{
+    if (again->verdict == trial->verdict)
+        return trial->engine == ENGINE_FORK && again->findings->len != trial->findings->len;
+    return trial->engine == ENGINE_FORK || trial->verdict == VERDICT_HUNG ||
+           !trial_was_judged(trial);
+}
+
 bool confirm_trial(struct confirmer *confirmer, const struct request *request, struct trial **trial,
                    struct error *err)
 {
@@ -96,9 +106,7 @@ bool confirm_trial(struct confirmer *confirmer, const struct request *request, s
 
         if (!run_again(confirmer, request, &again, err))
             return false;
-        /* Trials that run side by side can slow each other down, or keep one from its site. */
-        if (again && again->verdict != verdict && is_first &&
-            (verdict == VERDICT_HUNG || !trial_was_judged(*trial))) {
+        if (again && is_first && is_overruled(*trial, again)) {
             trial_free(*trial);
             *trial = again;
             continue;

@@ -4,6 +4,7 @@
 #include "report/progress.h"
 #include "report/report.h"
 #include "sweep/confirm.h"
+#include "sweep/fork_engine.h"
 
 /* Trials share a GPU's memory, and too many at once would run out of it for real. */
 enum { JOBS_ON_A_GPU = 4 };
@@ -81,7 +82,12 @@ static bool run_trials(struct campaign *campaign, struct error *err)
     batch.data = campaign;
     campaign->confirming_s = 0;
     progress_show("trials", campaign->finished, campaign->plan->len, campaign->failing);
-    return restart_engine_run(&batch, err);
+
+    enum engine_choice engine = campaign->session->options->engine;
+
+    if (engine == ENGINE_CHOICE_RESTART)
+        return restart_engine_run(&batch, err);
+    return fork_engine_run(&batch, campaign->confirmer.baseline, engine == ENGINE_CHOICE_FORK, err);
 }
 
 /* What was planned names the trial, whether or not its fault fired. */

@@ -3,7 +3,10 @@
 
 #include "sweep/plan.h"
 
+enum engine_choice { ENGINE_CHOICE_AUTO, ENGINE_CHOICE_RESTART, ENGINE_CHOICE_FORK };
+
 struct session_options {
+    enum engine_choice engine;
     struct plan_options plan;
     unsigned jobs;    /* 0 to suit the device */
     double budget_s;  /* 0 for none */

@@ -1,0 +1,116 @@
+#include "fork/files.h"
+
+#include "fork/talk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/null, /dev/zero and /dev/urandom */
+
+/* Where the engine reads the output. The program may have moved either, or redirected its own. */
+static struct stat outputs[2];
+
+void files_prepare(void)
+{
+    char path[64];
+
+    for (int index = 0; index < 2 && !outputs[index].st_ino; index++) {
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", getppid(), STDOUT_FILENO + index);
+        stat(path, &outputs[index]);
+    }
+}
+
+/* Whether using it leaves no trace for the host. So it is with a descriptor that is not open. */
+static bool is_harmless(long file, struct stat *status)
+{
+    if (SYSTEM_CALL(SYS_fstat, file, (long)status) != 0)
+        return true;
+    for (int index = 0; index < 2; index++)
+        if (status->st_ino == outputs[index].st_ino && status->st_dev == outputs[index].st_dev)
+            return true;
+    return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEMORY_DEVICES;
+}
+
+/* Gives the descriptor an offset of its own. The host waits, so the shared one stands still. */
+static void unshare_offset(long file)
+{
+    char path[40];
+    struct stat status = {0};
+
+    if (is_harmless(file, &status))
+        return;
+    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        talk_abandon("input from a pipe, a socket or a device", "");
+    snprintf(path, sizeof path, "/proc/self/fd/%d", (int)file);
+
+    long flags = SYSTEM_CALL(SYS_fcntl, file, F_GETFL) & (O_ACCMODE | O_APPEND);
+    long own = SYSTEM_CALL(SYS_openat, AT_FDCWD, (long)path, flags);
+    long offset = SYSTEM_CALL(SYS_lseek, file, 0, SEEK_CUR);
+
+    if (own < 0 || SYSTEM_CALL(SYS_lseek, own, offset, SEEK_SET) != offset ||
+        SYSTEM_CALL(SYS_dup2, own, file) < 0)
+        talk_abandon("a file that cannot be opened again", "");
+    SYSTEM_CALL(SYS_close, own);
+}
+
+static void check_open(long folder, long path, long flags)
+{
+    struct stat status = {0};
+
+    if (flags & (O_ACCMODE | O_CREAT | O_TRUNC))
+        talk_abandon("to write a file", "");
+    /* Merely opening one is seen at its other end. */
+    if (SYSTEM_CALL(SYS_newfstatat, folder, path, (long)&status) == 0 && S_ISFIFO(status.st_mode))
+        talk_abandon("a named pipe", "");
+}
+
+static bool is_allowed(const struct system_call *call)
+{
+    const long *arguments = call->arguments;
+    struct stat status = {0};
+
+    switch (call->number) {
+    case SYS_write:
+    case SYS_writev:
+    case SYS_fsync:
+        if (!is_harmless(arguments[0], &status))
+            talk_abandon("to write a file, a pipe or a socket", "");
+        return true;
+    case SYS_read:
+    case SYS_readv:
+    case SYS_pread64:
+    case SYS_getdents64:
+    case SYS_lseek:
+        unshare_offset(arguments[0]);
+        return true;
+    case SYS_openat:
+        check_open(arguments[0], arguments[1], arguments[2]);
+        return true;
+    case SYS_mmap:
+        return !(arguments[3] & MAP_SHARED) || arguments[3] & MAP_ANONYMOUS ||
+               (SYSTEM_CALL(SYS_fcntl, arguments[4], F_GETFL) & O_ACCMODE) == O_RDONLY;
+    case SYS_fcntl:
+        return arguments[1] == F_GETFD || arguments[1] == F_SETFD || arguments[1] == F_GETFL;
+    case SYS_ioctl:
+        return arguments[1] == TCGETS || arguments[1] == TIOCGWINSZ || arguments[1] == FIOCLEX;
+    default:
+        return false;
+    }
+}
+
+bool files_answer(const struct system_call *call, long *result)
+{
+    if (!is_allowed(call))
+        return false;
+    *result = system_call_make(call);
+    if (*result == -EFAULT)
+        talk_abandon("memory that it does not have", "");
+    return true;
+}

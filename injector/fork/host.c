@@ -1,0 +1,154 @@
+#include "fork/host.h"
+
+#include "configuration.h"
+#include "device.h"
+#include "fork/memory.h"
+#include "fork/sandbox.h"
+#include "fork/sleepers.h"
+#include "fork/takeover.h"
+#include "fork/talk.h"
+#include "record/journal.h"
+#include "record/site.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A trial that fails this often is retrying without end, which only the watchdog can judge. */
+enum { ENDLESS_FAILURES = 1000 };
+
+static const char *folder;
+static const struct fork_trial *plan;
+static size_t plan_count;
+static pid_t host;
+static bool is_trial;
+static _Atomic uint64_t site_calls[SITE_LIMIT];
+static atomic_flag is_forking = ATOMIC_FLAG_INIT;
+
+void host_start(const char *plan_folder)
+{
+    char path[PATH_MAX];
+    struct stat status;
+
+    /* What a shell or a launcher makes of a trial's end is part of the outcome. */
+    if (getpgrp() != getpid() || getppid() != getsid(0))
+        return;
+    snprintf(path, sizeof path, "%s/" FORK_PLAN_FILE, plan_folder);
+
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (file >= 0 && fstat(file, &status) == 0 &&
+        (plan = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)) != MAP_FAILED)
+        plan_count = status.st_size / sizeof *plan;
+    close(file);
+    folder = plan_folder;
+    host = getpid();
+}
+
+static void limit_time(unsigned limit_ms)
+{
+    struct sigevent end = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    struct itimerspec limit = {.it_value = {limit_ms / 1000, limit_ms % 1000 * 1000000L}};
+    timer_t timer;
+
+    if (timer_create(CLOCK_MONOTONIC, &end, &timer) != 0 ||
+        timer_settime(timer, 0, &limit, NULL) != 0)
+        talk_abandon("a timer", "");
+}
+
+static void become_trial(const struct fork_trial *trial)
+{
+    char recording_folder[PATH_MAX];
+    struct error err;
+    struct spec spec;
+
+    is_trial = true;
+    limit_time(trial->limit_ms);
+    snprintf(recording_folder, sizeof recording_folder, "%s/" FORK_TRIAL_FOLDER, folder);
+    if (!journal_move(recording_folder) || !spec_parse(&spec, trial->spec, &err) ||
+        !configuration_add_rules(&spec, RULE_FROM_SPEC, &err))
+        talk_abandon("a recording and a rule of its own", "");
+    rules_count_earlier_calls(trial->call - 1);
+    memory_isolate();
+    if (!device_is_simulated())
+        takeover_begin();
+    sandbox_enter();
+}
+
+/* Returns in both processes. fork() would tell the program, by its handlers and by SIGCHLD, and
+ * would give the thread a new id in the C library, which the locks that it holds do not know. */
+static void run_trial(const struct fork_trial *trial)
+{
+    const char *need = sleepers_list() ? NULL : "another thread";
+    int wait_status = W_EXITCODE(0, SIGKILL);
+
+    if (!need && !device_is_simulated())
+        need = takeover_prepare();
+    sandbox_prepare();
+
+    long child = need ? -1 : syscall(SYS_clone, 0, 0, 0, 0, 0);
+
+    if (child == 0) {
+        become_trial(trial);
+        return;
+    }
+    if (child < 0 || waitpid((pid_t)child, &wait_status, __WCLONE) != child)
+        talk_give_up(need ? need : "a process of its own");
+    talk_end(wait_status);
+}
+
+/* The first trial in the plan that is not before this call of this site. */
+static size_t find_trial(uint64_t site, uint64_t call)
+{
+    size_t low = 0, high = plan_count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (plan[middle].site < site || (plan[middle].site == site && plan[middle].call < call))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_planned(size_t index, uint64_t site, uint64_t call)
+{
+    return index < plan_count && plan[index].site == site && plan[index].call == call;
+}
+
+void host_reach(struct invocation *invocation)
+{
+    if (is_trial && journal->failures > ENDLESS_FAILURES)
+        talk_abandon("the watchdog", "");
+    if (plan_count == 0 || is_trial)
+        return;
+
+    const struct site *site = site_of(invocation);
+    uint64_t call = ++site_calls[site_index(site)];
+    size_t index = find_trial(site_id(site), call);
+    sigset_t all, earlier;
+
+    if (!is_planned(index, site_id(site), call) || getpid() != host ||
+        atomic_flag_test_and_set(&is_forking))
+        return;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &earlier);
+    for (; !is_trial && is_planned(index, site_id(site), call); index++)
+        if (talk_begin(folder, index))
+            run_trial(&plan[index]);
+    if (is_trial) {
+        sigdelset(&earlier, SIGSYS);
+        sigdelset(&earlier, SIGSEGV);
+    }
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    atomic_flag_clear(&is_forking);
+}

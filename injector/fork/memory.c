@@ -1,0 +1,75 @@
+#include "fork/memory.h"
+
+#include "arch/x86_64/detour.h"
+#include "arch/x86_64/system_call.h"
+#include "device.h"
+#include "fork/talk.h"
+#include "record/journal.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static uintptr_t driver_start, driver_end;
+
+/* Its entry points go on to their hooks. The rest is entered only by the runtime, through private
+ * tables, and by exit(); both get the answer that a real driver gives in a forked child. */
+static void enter_driver(ucontext_t *context)
+{
+    const struct module *driver = device_driver();
+
+    for (size_t index = 0; index < driver->entry_count; index++) {
+        const struct entry *entry = &driver->entries[index];
+
+        if ((uintptr_t)entry->address == context_address(context) && !entry->problem) {
+            context_jump(context, detour_of(entry->address));
+            return;
+        }
+    }
+    context_return(context, STATUS_CUDA_ERROR_NOT_INITIALIZED);
+}
+
+static void on_bad_access(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)info;
+    if (context_address(context) < driver_start || context_address(context) >= driver_end)
+        talk_abandon("memory that it does not have", "");
+    enter_driver(context);
+}
+
+/* `line` is from /proc/self/maps. */
+static bool isolate_mapping(char *line, uintptr_t in_driver)
+{
+    uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
+    const char *access = line + 1;
+
+    if (in_driver >= start && in_driver < end) {
+        driver_start = start;
+        driver_end = end;
+        return mprotect((void *)start, end - start, PROT_READ) == 0;
+    }
+    return access[1] != 'w' || access[3] != 's' || start == (uintptr_t)journal ||
+           mmap((void *)start, end - start, PROT_NONE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+}
+
+void memory_isolate(void)
+{
+    const struct module *driver = device_is_simulated() ? NULL : device_driver();
+    struct sigaction action = {.sa_sigaction = on_bad_access, .sa_flags = SA_SIGINFO};
+    FILE *mappings = fopen("/proc/self/maps", "re");
+    bool is_isolated = mappings != NULL;
+    char *line = NULL;
+    size_t size = 0;
+
+    while (is_isolated && getline(&line, &size, mappings) > 0)
+        is_isolated = isolate_mapping(line, driver ? (uintptr_t)driver->entries[0].address : 0);
+    if (!is_isolated)
+        talk_abandon("memory of its own", "");
+    free(line);
+    fclose(mappings);
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
+}

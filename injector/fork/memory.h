@@ -1,0 +1,6 @@
+/* Takes from a forked trial the memory that would reach its host: every shared mapping, which
+ * includes pinned memory, and the driver's code. */
+#pragma once
+
+/* Touching that memory, or any that is missing, then abandons the trial. */
+void memory_isolate(void);

@@ -1,0 +1,80 @@
+#include "fork/takeover.h"
+
+#include "device.h"
+#include "fault/capture.h"
+#include "fault/last_error.h"
+#include "fault/nccl_group.h"
+#include "fork/talk.h"
+#include "ledger/ledger.h"
+#include "record/site.h"
+#include "simulator.h"
+
+static int device, device_count;
+
+static void find_other_device(const struct resource *resource, void *is_found)
+{
+    *(bool *)is_found |= resource->device != device;
+}
+
+const char *takeover_prepare(void)
+{
+    bool uses_other_device = false;
+    uint64_t context = 0;
+
+    if (capture_is_open() || nccl_group_is_open())
+        return "an open capture or group";
+    device = device_current();
+    ledger_each(find_other_device, &uses_other_device);
+    if (uses_other_device)
+        return "a second device";
+    if (DEVICE_ASK(NULL, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
+        device_count = 1;
+    DEVICE_ASK(NULL, FN_cuCtxGetCurrent, (uintptr_t)&context);
+    if (context && DEVICE_ASK(NULL, FN_cuCtxSynchronize, 0) != 0)
+        return "a device that has failed";
+    last_error_set_all_aside();
+    return NULL;
+}
+
+static void adopt(const struct resource *resource, void *unused)
+{
+    const struct function *maker = site_function(resource->site);
+
+    (void)unused;
+    simulator_adopt(&(struct simulator_resource){
+        .kind = resource->kind,
+        .handle = resource->handle,
+        .size_bytes = resource->bytes,
+        .device = resource->device,
+        .managed = maker && maker->traits & TRAIT_MANAGED,
+    });
+}
+
+static uint64_t takeover_call(struct invocation *invocation)
+{
+    const struct function *function = call_function(&invocation->call);
+    bool has_status = !(function->traits & (TRAIT_NO_STATUS | TRAIT_LAST_ERROR));
+    uint64_t result = 0;
+
+    /* The libraries tidy up at exit, with handles that the ledger never saw. */
+    if (invocation->nested && function->library == LIBRARY_DRIVER &&
+        !(function->traits & TRAIT_ERROR_TEXT))
+        return STATUS_CUDA_ERROR_NOT_INITIALIZED;
+
+    bool is_declined = simulator_call(&invocation->call, &result) == SIMULATOR_DECLINED;
+
+    if (is_declined && function->library != LIBRARY_DRIVER)
+        result = hook_forward(&invocation->entry->hook, invocation->call.words);
+    if (simulator_missed_data() || (is_declined && function->library == LIBRARY_DRIVER) ||
+        (has_status && (uint32_t)result != 0))
+        talk_abandon("the real device, for ", function_name(function));
+    return result;
+}
+
+void takeover_begin(void)
+{
+    simulator_start(device_count);
+    simulator_adopt_thread(device);
+    ledger_each(adopt, NULL);
+    device_replace(takeover_call);
+}
