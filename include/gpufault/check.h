@@ -60,10 +60,10 @@
 /* GF_CHECK for a status that came from elsewhere. The texts may be NULL. */
 #ifdef __cplusplus
 /* Static, or the loader could bind it to another module's copy of the runtime. */
-template <class Status>
-static Status gf_check_at(Status gf_status, const char *gf_call = nullptr,
-                          const char *gf_file = __builtin_FILE(), int gf_line = __builtin_LINE(),
-                          const char *gf_function = __builtin_FUNCTION())
+template <class gf_type>
+static gf_type gf_check_at(gf_type gf_status, const char *gf_call = nullptr,
+                           const char *gf_file = __builtin_FILE(), int gf_line = __builtin_LINE(),
+                           const char *gf_function = __builtin_FUNCTION())
 {
     GF_REQUIRE_STATUS_(gf_status);
     if (GF_UNLIKELY_(gf_status))

@@ -3,6 +3,9 @@
 /* Names that a macro or an inline function might shadow. */
 int status, err, error, code, site, text, library, context, failure, first, call, file, line;
 
+/* As X11 has it. */
+#define Status int
+
 #include <gpufault/check.h>
 
 #include <cublasLt.h>

@@ -28,8 +28,8 @@ enum gf_library_ { gf_no_library_, GF_LIBRARIES_(GF_ENUMERATOR_, ~) gf_library_c
 
 /* An enum is known by an enumerator, so no vendor's type needs to be declared before this. */
 #define GF_OVERLOAD_(unused, name, type, success, guard)                                           \
-    template <class Status>                                                                        \
-    constexpr gf_library_ gf_library_of_(Status *, decltype(Status::success) = {})                 \
+    template <class gf_type>                                                                       \
+    constexpr gf_library_ gf_library_of_(gf_type *, decltype(gf_type::success) = {})               \
     {                                                                                              \
         return gf_library_##name##_;                                                               \
     }
