@@ -7,6 +7,9 @@ set(environment
     PYTHONDONTWRITEBYTECODE=1
     FAULT_LIBRARY=$<TARGET_FILE:gpufault::inject>
     CUDA_RUNTIME=$<TARGET_FILE:CUDA::cudart>)
+set_tests_properties(example.16_pytest PROPERTIES ENVIRONMENT "${environment}")
+
 # Python cannot load an injector that needs a sanitizer's runtime.
-set_tests_properties(example.16_pytest PROPERTIES
-    ENVIRONMENT "${environment}" DISABLED "$<BOOL:${GPUFAULT_SANITIZE}>")
+if(GPUFAULT_SANITIZE)
+    set_tests_properties(example.16_pytest PROPERTIES DISABLED TRUE)
+endif()

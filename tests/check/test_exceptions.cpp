@@ -106,7 +106,7 @@ START_TEST(log_in_a_destructor_lets_an_exception_pass)
 {
     arm_fault(_i);
     try {
-        const checks_when_destroyed local{_i};
+        [[maybe_unused]] const checks_when_destroyed local{_i};
 
         throw std::logic_error("unwinding");
     } catch (const std::logic_error &) {

@@ -12,8 +12,11 @@ int main(int argc, char **argv)
 
     for (int index = 2; index < argc; index++)
         printf("<%s>", argv[index]);
-    if (cudaMalloc(&first, 256) == cudaSuccess && cudaMalloc(&second, 256) == cudaSuccess)
-        return cudaFree(first) != cudaSuccess || cudaFree(second) != cudaSuccess;
+    if (cudaMalloc(&first, 256) == cudaSuccess && cudaMalloc(&second, 256) == cudaSuccess) {
+        cudaFree(first);
+        cudaFree(second);
+        return EXIT_SUCCESS;
+    }
     if (strcmp(ending, "quietly") != 0)
         fputs("no memory\n", stderr);
     if (strcmp(ending, "abort") == 0)

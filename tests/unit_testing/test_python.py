@@ -115,18 +115,26 @@ def test_runtime_loaded_first_is_intercepted(python):
 def test_runtime_loaded_too_early_to_intercept_is_explained(python):
     # A CUDA context reserves the address space around the libraries in this way.
     fill_gaps = """
-        import mmap
-        FIXED_NOREPLACE = 0x100000
+        import mmap, sys
+        FIXED_NOREPLACE, REACH = 0x100000, 1 << 31
         reserve = ctypes.CDLL(None).mmap
         reserve.argtypes = [ctypes.c_long] * 6
         code = ctypes.cast(runtime.cudaMalloc, ctypes.c_void_p).value & -mmap.PAGESIZE
         flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | FIXED_NOREPLACE
-        for size in (1 << 24, 1 << 16):
-            for address in range(code - (1 << 31), code + (1 << 31), size):
-                reserve(address, size, 0, flags, -1, 0)
+        free_from = code - REACH
+        for line in open("/proc/self/maps").readlines():
+            start, end = (min(int(edge, 16), code + REACH) for edge in line.split()[0].split("-"))
+            if "[stack]" in line and start < end:
+                sys.exit(77)
+            if start > free_from:
+                reserve(free_from, start - free_from, 0, flags, -1, 0)
+            free_from = max(free_from, end)
         import gpufault
     """
-    ran = python(LOAD_RUNTIME + textwrap.dedent(fill_gaps) + INJECT_ONCE)
+    # With its own allocator Python could unmap an arena, and so open a gap again.
+    ran = python(LOAD_RUNTIME + textwrap.dedent(fill_gaps) + INJECT_ONCE, PYTHONMALLOC="malloc")
+    if ran.returncode == 77:
+        pytest.skip("the stack needs room near the runtime")
     assert ran.returncode != 0
     assert re.search(r"cannot intercept .*libcudart.*load the injector earlier", ran.stderr)
 
