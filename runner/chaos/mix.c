@@ -5,15 +5,21 @@
 #include <math.h>
 
 static const char *const memory[] = {"@alloc", NULL};
-static const char *const everything[] = {"@alloc",      "@create", "@copy",   "@launch", "@wait",
-                                         "@collective", "@cublas", "@curand", NULL};
+static const char *const everything[] = {"@alloc", "@create",     "@release", "@copy",   "@launch",
+                                         "@wait",  "@collective", "@cublas",  "@curand", NULL};
+
+static const char *const context_users[] = {"@alloc", "@copy", "@wait", NULL};
 
 static const double HIGHEST_CHANCE = 0.3;
 
-static const struct {
+static const struct recipe {
     const char *const *selectors;
     double faults; /* expected in a run that goes to its end */
-} recipes[] = {{everything, 1}, {memory, 3}, {everything, 4}, {memory, G_MAXDOUBLE}};
+    const char *error;
+} recipes[] = {
+    {everything, 1, ""},          {memory, 3, ""}, {everything, 4, ""}, {memory, G_MAXDOUBLE, ""},
+    {context_users, 1, ":fatal"},
+};
 
 static uint64_t calls_of(const struct trace *clean, const char *selector)
 {
@@ -33,24 +39,24 @@ static uint64_t calls_of(const struct trace *clean, const char *selector)
 
 /* Each class gets an equal share of the faults, or a million launches would drown out the few
  * allocations. */
-static char *spec_for(const struct trace *clean, const char *const *selectors, double faults)
+static char *spec_for(const struct trace *clean, const struct recipe *recipe)
 {
     GString *spec = g_string_new(NULL);
     unsigned classes = 0;
 
-    for (const char *const *selector = selectors; *selector; selector++)
+    for (const char *const *selector = recipe->selectors; *selector; selector++)
         classes += calls_of(clean, *selector) > 0;
-    for (const char *const *selector = selectors; *selector; selector++) {
+    for (const char *const *selector = recipe->selectors; *selector; selector++) {
         uint64_t calls = calls_of(clean, *selector);
 
         if (calls == 0)
             continue;
 
-        double percent = 100 * MIN(faults / classes / (double)calls, HIGHEST_CHANCE);
+        double percent = 100 * MIN(recipe->faults / classes / (double)calls, HIGHEST_CHANCE);
         int decimals = percent >= 1 ? 0 : (int)ceil(-log10(percent)) + 1;
 
-        g_string_append_printf(spec, "%s%s:%.*f%%", spec->len > 0 ? "," : "", *selector, decimals,
-                               percent);
+        g_string_append_printf(spec, "%s%s:%.*f%%%s", spec->len > 0 ? "," : "", *selector, decimals,
+                               percent, recipe->error);
     }
     return g_string_free(spec, classes == 0);
 }
@@ -60,7 +66,7 @@ char **mix_for(const struct trace *clean)
     char **specs = g_new0(char *, G_N_ELEMENTS(recipes) + 1);
 
     for (size_t i = 0, count = 0; i < G_N_ELEMENTS(recipes); i++) {
-        specs[count] = spec_for(clean, recipes[i].selectors, recipes[i].faults);
+        specs[count] = spec_for(clean, &recipes[i]);
         count += specs[count] != NULL;
     }
     return specs;

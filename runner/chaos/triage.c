@@ -5,13 +5,15 @@
 
 void triage_init(struct triage *triage, const struct arena *arena, struct sweep *sweep)
 {
-    *triage = (struct triage){arena, sweep, runs_new(), g_hash_table_new(NULL, NULL)};
+    *triage = (struct triage){arena, sweep, runs_new(), g_hash_table_new(NULL, NULL),
+                              g_hash_table_new(NULL, NULL)};
 }
 
 void triage_clear(struct triage *triage)
 {
     g_ptr_array_unref(triage->known);
     g_hash_table_unref(triage->covered);
+    g_hash_table_unref(triage->noted);
 }
 
 static void trial_list_fault(struct trial *trial, const struct logged_fault *logged)
@@ -72,15 +74,21 @@ static void add_failure(struct triage *triage, const struct chaos_run *run,
     hand_over(triage, trial, run, shrunk->spec);
 }
 
-/* A long session has a great many of these, so only one that covers a new site keeps its detail. */
+/* A long session has a great many of these, so only one with a new site or note keeps its detail.
+ */
 static void add_pass(struct triage *triage, struct chaos_run *run)
 {
     struct trial *trial = g_steal_pointer(&run->trial);
+    bool is_news = trial->verdict == VERDICT_INCONCLUSIVE;
+
+    for (unsigned i = 0; i < trial->notes->len; i++)
+        is_news |=
+            g_hash_table_add(triage->noted, (void *)symptom_of(trial, trial->notes->pdata[i]));
 
     for (unsigned i = 0; i < run->faults->len && trial_was_judged(trial); i++)
         if (g_hash_table_add(triage->covered, GSIZE_TO_POINTER(run_fault(run, i)->site)))
             trial_list_fault(trial, run_fault(run, i));
-    if (trial->faults->len == 0 && trial->verdict != VERDICT_INCONCLUSIVE) {
+    if (trial->faults->len == 0 && !is_news) {
         g_clear_pointer(&trial->stack, g_ptr_array_unref);
         g_clear_pointer(&trial->output, g_free);
         g_ptr_array_set_size(trial->notes, 0);

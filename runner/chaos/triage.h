@@ -9,6 +9,7 @@ struct triage {
     struct sweep *sweep;
     GPtrArray *known;    /* struct chaos_run: the shrunk failures */
     GHashTable *covered; /* sites whose fault a passing run has survived */
+    GHashTable *noted;   /* the symptoms of notes */
 };
 
 void triage_init(struct triage *triage, const struct arena *arena, struct sweep *sweep);

@@ -88,10 +88,17 @@ static int run(char **command, struct error *err)
 
     if (!settings_read(&settings, err) || !settings_apply(&settings, "FAULT_SEED", given.seed, err))
         return -1;
+    if (given.specs || !settings.spec_file) {
+        g_autofree char *spec =
+            given.specs ? g_strjoinv("\n", given.specs) : g_strdup(settings.spec);
 
-    g_autofree char *spec = given.specs ? g_strjoinv("\n", given.specs) : g_strdup(settings.spec);
+        return search(command, &settings, spec, err);
+    }
 
-    return search(command, &settings, spec, err);
+    g_autofree char *stored = spec_read_file(settings.spec_file, err);
+    g_autofree char *spec = stored ? g_strjoin("\n", stored, settings.spec, NULL) : NULL;
+
+    return spec ? search(command, &settings, spec, err) : -1;
 }
 
 const struct command chaos_command = {
