@@ -2,8 +2,6 @@
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 gpufault_unit_tests(gpufault::inject CUDA::cudart)
-# So that ThreadSanitizer judges the threads, and not what a fork does to locks.
-set_tests_properties(unit.unit_testing.threads PROPERTIES ENVIRONMENT CK_FORK=no)
 
 gpufault_test_program(fixture_cases SOURCES fixture_cases.c
     LIBRARIES unit_main gpufault::inject CUDA::cudart_static)
