@@ -18,11 +18,6 @@ void simulator_adopt_thread(int device)
     monitor_leave();
 }
 
-void simulator_adopt_last_error(unsigned copy, int error)
-{
-    host_thread_self()->last_errors[copy] = (uint16_t)error;
-}
-
 static void adopt_memory(const struct simulator_resource *resource, enum memory_kind kind,
                          struct context *context)
 {

@@ -18,8 +18,7 @@ enum model_flag {
     STREAM = 1 << 3,
     WORK = 1 << 4,
     UNSAFE = 1 << 5,
-    SPOILS = 1 << 6,
-    REAL = 1 << 7,
+    REAL = 1 << 6,
 };
 
 enum model_id {
@@ -102,18 +101,9 @@ static bool is_barred_from_callbacks(enum model_id model, const struct function 
 
 static int serve(enum model_id model, struct request *request)
 {
-    unsigned flags = model_flags[model];
-    int status = prepare(request, flags);
-    struct capture *capture;
+    int status = prepare(request, model_flags[model]);
 
-    if (status)
-        return refusal(request, status);
-    /* Work on a capturing stream never waits, so the capture outlives the model. */
-    capture = flags & SPOILS ? request->stream->capture : NULL;
-    status = run_model(model, request);
-    if (status && capture)
-        capture_invalidate(capture);
-    return status;
+    return status ? refusal(request, status) : run_model(model, request);
 }
 
 static void note_failure(const struct request *request, int status)

@@ -29,9 +29,6 @@ enum simulator_answer simulator_call(const struct call *call, uint64_t *result);
 /* Makes `device` current on the calling thread, and starts watching for missed data. */
 void simulator_adopt_thread(int device);
 
-/* Fills the calling thread's last-error slot in one copy of the runtime. */
-void simulator_adopt_last_error(unsigned copy, int error);
-
 struct simulator_resource {
     enum resource_kind kind;
     uint64_t handle; /* or address */

@@ -1,6 +1,7 @@
 /* Device, managed, pinned and registered memory. */
 #include "cuda/allocations.h"
 
+#include "cuda/capture.h"
 #include "cuda/pools.h"
 #include "cuda/structs.h"
 #include "state/context.h"
@@ -30,7 +31,9 @@ static int allocate(struct request *request, uint64_t size, enum memory_kind kin
 
 int model_allocate(struct request *request)
 {
-    return allocate(request, argument(request, 1), MEMORY_DEVICE, 0);
+    int status = argument(request, 1) ? capture_admit_unsafe_call(request->thread) : 0;
+
+    return status ? status : allocate(request, argument(request, 1), MEMORY_DEVICE, 0);
 }
 
 int model_allocate_pitched(struct request *request)

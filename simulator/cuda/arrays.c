@@ -103,6 +103,14 @@ int model_texture_create(struct request *request)
     return reply(request, 0, texture->handle);
 }
 
+int model_tensor_map(struct request *request)
+{
+    if (!argument(request, 0) || block_classify(argument(request, 3), 1) <= MEMORY_PAGEABLE)
+        return INVALID_VALUE;
+    memset(argument_pointer(request, 0), 0, request_parameter(request, 0)->pointee_size);
+    return 0;
+}
+
 int model_destroy_unless_null(struct request *request)
 {
     uint64_t handle = argument(request, 0);

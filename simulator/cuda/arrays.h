@@ -1,4 +1,4 @@
-/* CUDA arrays, and the texture and surface objects that only kernels could read. */
+/* CUDA arrays, and the textures, surfaces and tensor maps that only kernels could read. */
 #pragma once
 
 #include "cuda/transfer.h"

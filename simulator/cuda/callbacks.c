@@ -1,5 +1,6 @@
 /* Host functions in a stream. As on hardware they run one at a time on another thread, so one may
  * wait for the thread that queued it. */
+#include "cuda/capture.h"
 #include "cuda/graph.h"
 #include "cuda/structs.h"
 #include "state/monitor.h"
@@ -96,7 +97,7 @@ int model_stream_callback(struct request *request)
     if (!argument(request, 1) || argument(request, 3))
         return INVALID_VALUE;
     if (request->stream->capture)
-        return STATUS_cudaErrorStreamCaptureUnsupported;
+        return capture_fail(request->stream, STATUS_cudaErrorStreamCaptureUnsupported);
     work.callback = (void (*)(void *, int, void *))argument(request, 1);
     work.stream = argument_pointer(request, 0);
     return stream_submit(request->stream, &work.work);

@@ -29,6 +29,13 @@ void capture_invalidate(struct capture *capture)
     capture->is_invalid = true;
 }
 
+int capture_fail(const struct stream *stream, int status)
+{
+    if (stream->capture)
+        capture_invalidate(stream->capture);
+    return status;
+}
+
 static struct stream *member(const struct capture *capture, size_t index)
 {
     return object_find(capture->streams.items[index], RESOURCE_STREAM);
@@ -68,10 +75,7 @@ int capture_admit_work(const struct stream *stream)
 
 int capture_admit_wait(const struct stream *stream)
 {
-    if (!stream->capture)
-        return capture_admit_work(stream);
-    capture_invalidate(stream->capture);
-    return UNSUPPORTED;
+    return stream->capture ? capture_fail(stream, UNSUPPORTED) : capture_admit_work(stream);
 }
 
 int capture_admit_context_wait(const struct context *context)
@@ -125,10 +129,11 @@ int capture_join(struct stream *stream, uint64_t id, const struct handle_list *n
     struct capture *capture = capture_find(id);
 
     if (!capture)
-        return INVALID_VALUE;
+        return capture_fail(stream, INVALID_VALUE);
     if (stream->sync == STREAM_LEGACY || (stream->capture && stream->capture != capture)) {
         capture_invalidate(capture);
-        return stream->capture ? STATUS_cudaErrorStreamCaptureMerge : IMPLICIT;
+        return stream->capture ? capture_fail(stream, STATUS_cudaErrorStreamCaptureMerge)
+                               : IMPLICIT;
     }
     if (!stream->capture)
         enlist(capture, stream);

@@ -20,6 +20,9 @@ struct capture *capture_find(uint64_t id);
 
 void capture_invalidate(struct capture *capture);
 
+/* Invalidates the capture that `stream` is in, if any, and returns `status`. */
+int capture_fail(const struct stream *stream, int status);
+
 int capture_admit_work(const struct stream *stream);
 int capture_admit_wait(const struct stream *stream);
 int capture_admit_context_wait(const struct context *context);

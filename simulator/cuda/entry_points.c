@@ -94,6 +94,14 @@ int model_entry_point(struct request *request)
     return reply(request, 1, (uintptr_t)entry);
 }
 
+/* The driver's private interface. The vendor's own code asks for it whenever it runs, even for an
+ * error's text, and does without it. */
+int model_export_table(struct request *request)
+{
+    reply_if_asked(request, 0, 0);
+    return STATUS_CUDA_ERROR_NOT_SUPPORTED;
+}
+
 /* The stand-in driver has no sentences, so a status's text is its name. */
 int model_driver_error_text(struct request *request)
 {

@@ -113,13 +113,14 @@ int model_event_wait(struct request *request)
     struct stream *stream = request->stream;
 
     if (!event)
-        return INVALID_HANDLE;
+        return capture_fail(stream, INVALID_HANDLE);
     if (stream->capture && argument(request, 2) & EXTERNAL)
         return stream_submit(stream, &wait.work);
     if (event->capture)
         return capture_join(stream, event->capture, &event->nodes);
     if (stream->capture)
-        return event->ticket.stream ? STATUS_cudaErrorStreamCaptureIsolation : 0;
+        return event->ticket.stream ? capture_fail(stream, STATUS_cudaErrorStreamCaptureIsolation)
+                                    : 0;
     queue_follow(stream, event->ticket);
     return 0;
 }
@@ -141,7 +142,7 @@ static int check_visible(const struct event *event)
     if (!event)
         return INVALID_HANDLE;
     if (!event->capture)
-        return capture_admit_unsafe_call(host_thread_self());
+        return 0;
     capture = capture_find(event->capture);
     if (!capture)
         return INVALID_VALUE;
@@ -149,10 +150,17 @@ static int check_visible(const struct event *event)
     return STATUS_cudaErrorCapturedEvent;
 }
 
+static int admit_waiting(const struct request *request, const struct event *event)
+{
+    int status = check_visible(event);
+
+    return status ? status : capture_admit_unsafe_call(request->thread);
+}
+
 int model_event_synchronize(struct request *request)
 {
     const struct event *event = event_argument(request, 0);
-    int status = check_visible(event);
+    int status = admit_waiting(request, event);
 
     if (!status)
         queue_await(event->ticket);
@@ -162,7 +170,7 @@ int model_event_synchronize(struct request *request)
 int model_event_query(struct request *request)
 {
     const struct event *event = event_argument(request, 0);
-    int status = check_visible(event);
+    int status = admit_waiting(request, event);
 
     return status || queue_poll(event->ticket) ? status : NOT_READY;
 }

@@ -1,5 +1,7 @@
 /* Instantiating, updating and launching graphs. A launch runs the nodes one after another. */
+#include "cuda/capture.h"
 #include "cuda/graph.h"
+#include "cuda/pools.h"
 #include "cuda/structs.h"
 #include "state/adoption.h"
 #include "state/monitor.h"
@@ -104,15 +106,31 @@ int model_graph_upload(struct request *request)
     return executable_argument(request) ? 0 : INVALID_VALUE;
 }
 
+static int admit_allocations(const struct graph *graph)
+{
+    enum { AUTO_FREE_ON_LAUNCH = 1 };
+    int status = 0;
+
+    for (size_t index = 0; !status && index < graph->nodes.count; index++) {
+        const struct work *work = graph_node(graph, index)->work;
+
+        if (work->node_type == VALUE_cudaGraphNodeTypeMemAlloc)
+            status = pool_admit_allocation(work, graph->flags & AUTO_FREE_ON_LAUNCH);
+    }
+    return status;
+}
+
 int model_graph_launch(struct request *request)
 {
     const struct graph *graph = executable_argument(request);
     struct work *work;
+    int status;
 
-    if (!graph)
-        return INVALID_VALUE;
     if (request->stream->capture)
-        return STATUS_cudaErrorStreamCaptureUnsupported;
+        return capture_fail(request->stream, STATUS_cudaErrorStreamCaptureUnsupported);
+    status = graph ? admit_allocations(graph) : INVALID_VALUE;
+    if (status)
+        return status;
     work = flatten(graph);
     queue_submit(request->stream, work);
     queue_note_launch(request->stream);

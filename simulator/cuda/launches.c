@@ -1,6 +1,7 @@
 /* Launches, which check their shape and run nothing, and the occupancy that shapes are chosen by.
  */
 #include "cuda/allocations.h"
+#include "cuda/capture.h"
 #include "cuda/card.h"
 #include "cuda/graph.h"
 #include "cuda/kernel.h"
@@ -42,28 +43,36 @@ static int resident_blocks(const struct kernel *kernel, const struct launch_shap
     return CARD_PROCESSORS * kernel_occupancy(kernel, volume(shape->block), shape->shared_bytes);
 }
 
-static int launch(struct request *request, const struct launch_shape *shape)
+static int check_launch(const struct request *request, const struct kernel *kernel,
+                        const struct launch_shape *shape)
 {
     enum function_id function = request_function(request);
     bool is_cooperative =
         function == FN_cudaLaunchCooperativeKernel || function == FN_cuLaunchCooperativeKernel;
     int device = request->context->device;
-    int status;
-    struct kernel *kernel = kernel_find(request, call_role(request->call, ROLE_KERNEL, 0), &status);
+    int status = shape ? check_shape(request, kernel, shape) : INVALID_VALUE;
 
-    if (!kernel)
-        return status;
     if (request->stream->object.context != request->context)
         return INVALID_HANDLE;
-    status = shape ? check_shape(request, kernel, shape) : INVALID_VALUE;
     if (status)
         return status;
     if (is_cooperative && volume(shape->grid) > (uint64_t)resident_blocks(kernel, shape))
         return STATUS_cudaErrorCooperativeLaunchTooLarge;
     /* A kernel is loaded when first launched. */
-    if (!(kernel->loaded_on >> device & 1) && !storage_has_room(device))
-        return OUT_OF_MEMORY;
-    kernel->loaded_on |= 1ULL << device;
+    return kernel->loaded_on >> device & 1 || storage_has_room(device) ? 0 : OUT_OF_MEMORY;
+}
+
+static int launch(struct request *request, const struct launch_shape *shape)
+{
+    int status;
+    struct kernel *kernel = kernel_find(request, call_role(request->call, ROLE_KERNEL, 0), &status);
+
+    if (!kernel)
+        return status;
+    status = check_launch(request, kernel, shape);
+    if (status)
+        return capture_fail(request->stream, status);
+    kernel->loaded_on |= 1ULL << request->context->device;
     return stream_launch(request->stream);
 }
 

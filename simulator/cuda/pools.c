@@ -193,12 +193,21 @@ static bool run_allocation(struct work *work)
 {
     struct block *block = block_at(((struct memory_work *)work)->address);
 
-    if (!block)
-        return true;
-    block->is_freed = false;
-    if (!block->storage->charged_bytes && storage_charge(block->storage))
+    if (block && !block->storage->charged_bytes && storage_charge(block->storage))
         account(block->owner, block->size);
     return true;
+}
+
+int pool_admit_allocation(const struct work *work, bool frees_first)
+{
+    struct block *block = block_at(((const struct memory_work *)work)->address);
+
+    if (!block || !(block->is_freed || block->has_release_node || frees_first))
+        return INVALID_VALUE;
+    if (!block->storage->charged_bytes && block->size > storage_free_bytes(block->device))
+        return OUT_OF_MEMORY;
+    block->is_freed = false;
+    return 0;
 }
 
 static bool run_release(struct work *work)
@@ -225,7 +234,7 @@ static struct memory_work allocation_work(uint64_t size, int device)
 
     if (block) {
         storage_discharge(block->storage);
-        block->of_graph = true;
+        block->of_graph = block->is_freed = true;
         block->owner = graph_pool(device)->object.handle;
         allocation.address = block->address;
     }
@@ -261,11 +270,15 @@ int model_allocate_in_order(struct request *request)
     return reply(request, 0, block->address);
 }
 
-static bool belongs_to_graph(uint64_t address)
+/* False if the address is not a graph's, so that no graph may free it. */
+static bool note_release_node(uint64_t address)
 {
-    const struct block *block = block_at(address);
+    struct block *block = block_at(address);
 
-    return block && block->of_graph;
+    if (!block || !block->of_graph)
+        return false;
+    block->has_release_node = true;
+    return true;
 }
 
 int model_free_in_order(struct request *request)
@@ -275,10 +288,14 @@ int model_free_in_order(struct request *request)
 
     if (!release.address)
         return 0;
-    if (request->stream->capture ? !belongs_to_graph(release.address) : !block)
+    if (request->stream->capture)
+        return note_release_node(release.address) ? stream_submit(request->stream, &release.work)
+                                                  : INVALID_VALUE;
+    if (capture_admit_unsafe_call(request->thread))
+        return STATUS_cudaErrorStreamCaptureUnsupported;
+    if (!block)
         return INVALID_VALUE;
-    if (!request->stream->capture)
-        block->is_freed = true;
+    block->is_freed = true;
     return stream_submit(request->stream, &release.work);
 }
 
@@ -298,5 +315,5 @@ int model_release_node(struct request *request)
 {
     struct memory_work release = release_work(argument(request, node_first_parameter(request)));
 
-    return belongs_to_graph(release.address) ? node_place(request, &release.work) : INVALID_VALUE;
+    return note_release_node(release.address) ? node_place(request, &release.work) : INVALID_VALUE;
 }

@@ -3,6 +3,7 @@
 
 #include "state/blocks.h"
 #include "state/object.h"
+#include "state/queue.h"
 
 enum { POOL_ATTRIBUTES = 9 };
 
@@ -17,3 +18,6 @@ void pool_note_release(const struct block *block);
 
 /* Under `handle`, or under a fresh one if that is 0. */
 struct pool *pool_create(uint64_t handle, int device);
+
+/* Whether a graph with this allocation node can be launched now. Returns a status. */
+int pool_admit_allocation(const struct work *work, bool frees_first);

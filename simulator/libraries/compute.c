@@ -109,9 +109,19 @@ static int write_result(const struct request *request, struct stream *stream, un
     return stream ? stream_await(stream) : 0;
 }
 
+/* What the library says when a capture refuses its work. Recorded for cuBLAS only. */
+static int refused(const struct request *request, bool is_launching)
+{
+    bool is_vector_kernel =
+        is_launching && symbol_find_role(request->call->symbol, ROLE_DIMENSION) < 0;
+
+    return call_function(request->call)->library == LIBRARY_CUBLAS && !is_vector_kernel
+               ? STATUS_CUBLAS_STATUS_INTERNAL_ERROR
+               : request_library(request)->fatal;
+}
+
 static int answer(struct request *request, bool launches)
 {
-    const struct library *library = request_library(request);
     const struct library_handle *handle = library_handle_of(request);
     int status = handle ? check_arguments(request) : library_handle_refusal(request);
     struct stream *stream = !status && launches ? library_handle_stream(request, handle) : NULL;
@@ -120,17 +130,15 @@ static int answer(struct request *request, bool launches)
     if (status)
         return status;
     if (launches && !stream)
-        return library->fatal;
+        return request_library(request)->fatal;
     if (launches && stream_launch(stream))
-        return call_function(request->call)->library == LIBRARY_CUBLAS
-                   ? STATUS_CUBLAS_STATUS_INTERNAL_ERROR
-                   : library->fatal;
+        return refused(request, true);
     for (unsigned index = 0; index < argument_count(request); index++) {
         if (!is_written(request_parameter(request, index)) || !argument(request, index))
             continue;
         /* Found anew each time, because writing a result may wait. */
         if (write_result(request, object_find(stream_handle, RESOURCE_STREAM), index))
-            return library->fatal;
+            return refused(request, false);
     }
     return 0;
 }

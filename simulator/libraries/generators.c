@@ -215,19 +215,3 @@ int model_generate(struct request *request)
     handle->generator.position += generation.count;
     return 0;
 }
-
-int model_distribution(struct request *request)
-{
-    const struct object *distribution;
-
-    if (request_function(request) == FN_curandDestroyDistribution)
-        return object_destroy_handle(argument(request, 0), RESOURCE_DESCRIPTOR)
-                   ? 0
-                   : STATUS_CURAND_STATUS_NOT_INITIALIZED;
-    if (!argument(request, 1))
-        return STATUS_CURAND_STATUS_NOT_INITIALIZED;
-    if (!(real_argument(request, 0) > 0))
-        return STATUS_CURAND_STATUS_OUT_OF_RANGE;
-    distribution = object_create(RESOURCE_DESCRIPTOR, sizeof *distribution, NULL);
-    return reply(request, 1, distribution->handle);
-}

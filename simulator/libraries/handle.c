@@ -1,5 +1,6 @@
 #include "libraries/handle.h"
 
+#include "cuda/capture.h"
 #include "cuda/card.h"
 #include "state/adoption.h"
 #include "state/storage.h"
@@ -12,9 +13,10 @@ struct library_handle *library_handle_of(const struct request *request)
 int library_handle_refusal(const struct request *request)
 {
     const struct library *library = request_library(request);
+    enum library_id id = call_function(request->call)->library;
 
-    return call_function(request->call)->library == LIBRARY_CUSPARSE ? library->bad_value
-                                                                     : library->bad_handle;
+    return id == LIBRARY_CUSPARSE || id == LIBRARY_CUBLASLT ? library->bad_value
+                                                            : library->bad_handle;
 }
 
 struct library_handle *library_handle_create(const struct request *request)
@@ -47,6 +49,8 @@ int model_handle_with_workspace(struct request *request)
 {
     if (call_function(request->call)->acquires == RESOURCE_PLAN && argument_int(request, 1) <= 0)
         return STATUS_CUFFT_INVALID_SIZE;
+    if (capture_admit_unsafe_call(request->thread))
+        return request_library(request)->bad_handle;
     if (!storage_has_room(request->context->device))
         return request_library(request)->oom;
     return model_handle_create(request);
@@ -115,4 +119,20 @@ int model_handle_version(struct request *request)
     if (call_function(request->call)->library == LIBRARY_CUBLAS)
         return reply(request, 1, CARD_DRIVER_VERSION * 10);
     return status ? status : reply(request, 1, CARD_DRIVER_VERSION);
+}
+
+int model_descriptor_create(struct request *request)
+{
+    unsigned index = argument_count(request) - 1;
+    const struct object *descriptor;
+
+    if (!argument(request, index))
+        return request_library(request)->bad_value;
+    descriptor = object_create(RESOURCE_DESCRIPTOR, sizeof *descriptor, NULL);
+    return reply(request, index, descriptor->handle);
+}
+
+int model_descriptor_destroy(struct request *request)
+{
+    return model_destroy_unless_null(request) ? library_handle_refusal(request) : 0;
 }

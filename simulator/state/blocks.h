@@ -31,8 +31,9 @@ struct block {
     bool adopted;            /* the address is not ours to unmap */
     bool is_held;            /* part of a variable or an array, so not the program's to free */
     bool of_graph;           /* allocated anew at each launch of a graph */
-    bool is_freed;           /* its release is queued on a stream, or its graph has freed it */
-    bool is_accessible;      /* for mapped memory */
+    bool has_release_node;
+    bool is_freed;      /* its release is queued on a stream, or its graph has freed it */
+    bool is_accessible; /* for mapped memory */
     LIST_ENTRY(block) in_context;
 };
 

@@ -17,7 +17,6 @@ static void take_over(void)
 
     start_two_devices();
     simulator_adopt_thread(1);
-    simulator_adopt_last_error(0, 2);
     for (size_t index = 0; index < sizeof resources / sizeof *resources; index++)
         simulator_adopt(&resources[index]);
 }
@@ -28,7 +27,6 @@ START_TEST(clean_up_needs_no_real_device)
 
     SUCCEEDS(cudaGetDevice, AT(device));
     ck_assert_int_eq(device, 1);
-    ck_assert_int_eq(CALL(cudaGetLastError, 0), 2);
     SUCCEEDS(cudaMemcpyAsync, MEMORY + 8, AT(device), 4, TO_DEVICE, STREAM);
     SUCCEEDS(cublasSscal_v2, HANDLE, 1, AT(device), MEMORY, 1);
     SUCCEEDS(cudaStreamQuery, 0);
