@@ -7,5 +7,6 @@ target_compile_definitions(probe PRIVATE _GNU_SOURCE)
 set_target_properties(probe PROPERTIES ENABLE_EXPORTS ON)
 
 gpufault_test_program(ranks SOURCES programs/ranks.c LIBRARIES CUDA::cudart_static ${NCCL_LIBRARY})
+gpufault_test_program(driver_only SOURCES programs/driver_only.c LIBRARIES CUDA::cuda_driver)
 
 gpufault_python_tests()

@@ -75,6 +75,66 @@ PROBE(capture_refusals)
     SHOW(cudaStreamWaitEvent(other, event, 0));
 }
 
+PROBE(capture_neighbours)
+{
+    int *device = device_bytes(8);
+    cudaEvent_t event = new_event();
+    static char plain[4096];
+    void *address = NULL;
+    cudaArray_t array = NULL;
+    float ms = 0;
+
+    stream = new_stream(cudaStreamNonBlocking);
+    cudaEventRecord(event, NULL);
+    cudaDeviceSynchronize();
+    SHOW_CAPTURED(cudaMemcpy(plain, device, 4, cudaMemcpyDeviceToHost));
+    SHOW_CAPTURED(cudaMemset(device, 0, 4));
+    SHOW_CAPTURED((launch_empty(1, 1, 0, NULL), capture_status(NULL)));
+    SHOW_CAPTURED(cudaStreamDestroy(new_stream(0)));
+    SHOW_CAPTURED(cudaEventDestroy(new_event()));
+    SHOW_CAPTURED(cudaEventElapsedTime(&ms, event, event));
+    SHOW_CAPTURED(cudaHostRegister(plain, sizeof plain, 0));
+    SHOW_CAPTURED(cudaHostUnregister(plain));
+    SHOW_CAPTURED(cudaFreeHost(NULL));
+    SHOW_CAPTURED(cudaMalloc(&address, 0));
+    SHOW_CAPTURED(cudaMallocArray(&array, &(struct cudaChannelFormatDesc){.x = 8}, 4, 4, 0));
+    SHOW_CAPTURED(cudaFreeAsync(device, NULL));
+    SHOW_CAPTURED(cudaSetDevice(0));
+    SHOW_CAPTURED(cudaLaunchHostFunc(stream, NULL, NULL));
+    SHOW_CAPTURED(cudaStreamWaitEvent(stream, NULL, 0));
+    SHOW_CAPTURED(cudaGraphLaunch(NULL, stream));
+    SHOW_CAPTURED(cudaLaunchKernel(NULL, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, stream));
+    SHOW_CAPTURED((cudaStreamQuery(stream), cudaEventRecord(event, stream)));
+    SHOW_CAPTURED((cudaStreamQuery(stream), cudaMallocAsync(&address, 4, stream)));
+    begin(cudaStreamCaptureModeGlobal);
+    SHOW(cudaStreamDestroy(stream));
+    SHOW(cudaMalloc(&address, 4));
+}
+
+PROBE(graph_memory)
+{
+    cudaGraphExec_t executable = NULL;
+    void *address = NULL;
+
+    begin(cudaStreamCaptureModeGlobal);
+    cudaMallocAsync(&address, 4, stream);
+    cudaMemsetAsync(address, 1, 4, stream);
+    SHOW(end());
+    SHOW(cudaFree(address));
+    SHOW(cudaGraphInstantiate(&executable, graph, 0));
+    SHOW_BOTH(cudaGraphLaunch(executable, stream), device_int(address, 0));
+    SHOW(cudaGraphLaunch(executable, stream));
+    SHOW(cudaFree(address));
+    SHOW(cudaFree(address));
+    SHOW(cudaGraphLaunch(executable, stream));
+    SHOW(cudaFreeAsync(address, stream));
+    SHOW(cudaGraphExecDestroy(executable));
+    SHOW(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagAutoFreeOnLaunch));
+    SHOW(cudaGraphLaunch(executable, stream));
+    SHOW(cudaGraphLaunch(executable, stream));
+    SHOW(cudaDeviceSynchronize());
+}
+
 static void *allocate(void *unused)
 {
     SHOW(cudaMalloc(&unused, 4));
@@ -198,7 +258,8 @@ PROBE(graph_building)
 {
     int *device = device_bytes(8);
     struct cudaMemsetParams fill = {device, 0, 7, 4, 1, 1};
-    struct cudaKernelNodeParams kernel = {(void *)empty_kernel, {1, 1, 1}, {1, 1, 1}, 0, NULL, NULL};
+    struct cudaKernelNodeParams kernel = {
+        (void *)empty_kernel, {1, 1, 1}, {1, 1, 1}, 0, NULL, NULL};
     cudaGraphNode_t copy = NULL;
     cudaGraphNode_t set = NULL;
     cudaGraphNode_t last = NULL;

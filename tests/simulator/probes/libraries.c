@@ -12,8 +12,8 @@ static const float ONE = 1;
 
 static int multiply(cublasHandle_t handle, int size, float *matrix)
 {
-    return cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, size, 4, 4, &ONE, matrix, 4, matrix, 4, &ONE,
-                       matrix + 16, 4);
+    return cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, size, 4, 4, &ONE, matrix, 4, matrix, 4,
+                       &ONE, matrix + 16, 4);
 }
 
 PROBE(cublas)
@@ -52,6 +52,54 @@ PROBE(cublas)
     SHOW(multiply(handle, 4, device));
     SHOW(cudaStreamEndCapture(stream, &graph));
     SHOW(cublasDestroy(handle));
+}
+
+PROBE(libraries_in_capture)
+{
+    float *device = device_bytes(4096);
+    cudaStream_t stream = new_stream(cudaStreamNonBlocking);
+    curandGenerator_t generator = NULL;
+    cublasHandle_t handle = NULL;
+    cublasHandle_t second = NULL;
+    cudaGraph_t graph = NULL;
+    float result = 0;
+
+    cublasCreate(&handle);
+    cublasSetStream(handle, stream);
+    cublasSdot(handle, 4, device, 1, device, 1, &result);
+    curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+    curandSetStream(generator, stream);
+    curandGenerateUniform(generator, device + 64, 4);
+    cudaDeviceSynchronize();
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    SHOW_BOTH(cublasCreate(&second), cudaStreamEndCapture(stream, &graph));
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    SHOW(cublasSdot(handle, 4, device, 1, device, 1, &result));
+    SHOW(cudaStreamEndCapture(stream, &graph));
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    SHOW(curandGenerateUniform(generator, device + 64, 4));
+    cudaStreamQuery(stream);
+    SHOW(curandGenerateUniform(generator, device + 64, 4));
+    SHOW(cublasSaxpy(handle, 4, &ONE, device, 1, device + 8, 1));
+    SHOW(cudaStreamEndCapture(stream, &graph));
+}
+
+PROBE(cublas_arguments)
+{
+    float *device = device_bytes(4096);
+    cublasHandle_t handle = NULL;
+    int index = 5;
+
+    cublasCreate(&handle);
+    SHOW(cublasSgemm(handle, 0, 0, 4, 4, 4, &ONE, device, 0, device, 4, &ONE, device + 16, 4));
+    SHOW(cublasSgemm(handle, 0, 0, 4, 4, 4, NULL, device, 4, device, 4, &ONE, device + 16, 4));
+    SHOW(cublasSaxpy(handle, -1, &ONE, device, 1, device + 8, 1));
+    SHOW(cublasSetStream(NULL, NULL));
+    SHOW(cublasGetVersion(NULL, &index));
+    SHOW(cublasLtDestroy(NULL));
+    SHOW(cusparseSetStream(NULL, NULL));
+    SHOW(curandSetStream(NULL, NULL));
+    SHOW(cufftSetStream(0, NULL));
 }
 
 PROBE(cublaslt)
@@ -126,7 +174,8 @@ PROBE(cusparse)
     SHOW(cusparseCreateCsr(&matrix, 4, 4, 0, device, device + 64, device + 128, CUSPARSE_INDEX_32I,
                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
     SHOW(cusparseCreateDnVec(&vector, 4, device + 256, CUDA_R_32F));
-    SHOW_BOTH(cusparseSpMV_bufferSize(handle, 0, &ONE, matrix, vector, &ONE, vector, CUDA_R_32F, 0, &size),
+    SHOW_BOTH(cusparseSpMV_bufferSize(handle, 0, &ONE, matrix, vector, &ONE, vector, CUDA_R_32F, 0,
+                                      &size),
               size < MIB);
     SHOW(cusparseSpMV(handle, 0, &ONE, matrix, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
     SHOW(cusparseSpMV(handle, 0, &ONE, NULL, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
@@ -144,12 +193,12 @@ PROBE(solver_and_fft)
     cufftHandle plan = 0;
     int size = -1;
 
-    SHOW(cusolverDnDestroy(NULL));
     SHOW(cusolverDnCreate(&solver));
     SHOW_BOTH(cusolverDnSgeqrf_bufferSize(solver, 4, 4, device, 4, &size), size > 0);
     cudaMemset(info, 1, 4);
-    SHOW_BOTH(cusolverDnSgeqrf(solver, 4, 4, device, 4, device + 16, device_bytes(4 * size), size, info),
-              device_int(info, 0));
+    SHOW_BOTH(
+        cusolverDnSgeqrf(solver, 4, 4, device, 4, device + 16, device_bytes(4 * size), size, info),
+        device_int(info, 0));
     SHOW(cusolverDnSgeqrf_bufferSize(solver, -1, 4, device, 4, &size));
     SHOW(cusolverDnDestroy(solver));
     SHOW(cufftPlan1d(&plan, 0, CUFFT_C2C, 1));

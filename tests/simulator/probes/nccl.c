@@ -50,6 +50,24 @@ PROBE(nccl_starting)
     SHOW(ncclCommDestroy(self));
 }
 
+PROBE(nccl_in_capture)
+{
+    ncclComm_t self = only_rank();
+    cudaStream_t stream = new_stream(0);
+    int *device = device_bytes(64);
+    cudaGraph_t graph = NULL;
+
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    SHOW(ncclBroadcast(device, device + 1, 1, ncclInt, 9, self, stream));
+    SHOW(capture_status(stream));
+    cudaStreamQuery(stream);
+    SHOW(ncclBroadcast(device, device + 1, 1, ncclInt, 0, self, stream));
+    SHOW(cudaStreamEndCapture(stream, &graph));
+    SHOW(ncclAllReduce(NULL, device, 1, ncclInt, ncclSum, self, stream));
+    SHOW(state_of(self));
+    SHOW(ncclCommAbort(self));
+}
+
 PROBE(nccl_without_id)
 {
     ncclComm_t self = NULL;
@@ -75,7 +93,8 @@ PROBE(nccl_operations)
     SHOW(ncclAllReduce(NULL, NULL, 0, ncclInt, ncclSum, self, stream));
     SHOW(ncclSend(device, 1, ncclInt, 1, self, stream));
     SHOW(ncclRedOpCreatePreMulSum(&scaled, &value, ncclInt, ncclScalarHostImmediate, self));
-    SHOW_BOTH(ncclAllReduce(device, device + 1, 1, ncclInt, scaled, self, stream), device_int(device, 1));
+    SHOW_BOTH(ncclAllReduce(device, device + 1, 1, ncclInt, scaled, self, stream),
+              device_int(device, 1));
     SHOW(ncclAllReduce(device, device + 1, 1, ncclFloat, scaled, self, stream));
     SHOW(ncclRedOpDestroy(scaled, self));
     SHOW(ncclRedOpDestroy(ncclSum, self));

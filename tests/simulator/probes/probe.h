@@ -1,4 +1,4 @@
-/* Probes print what a device answers. ../recorded/ holds the answers of an H100. */
+/* Probes print what a device answers. ../recorded/ holds the answers of an H200. */
 #pragma once
 
 #include <cuda.h>
