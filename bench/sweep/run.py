@@ -32,7 +32,7 @@ def recording(title: str, command: list[str], plain: dict[str, str], injector: P
 def sweep(build: Path, bits: int, simulated: dict[str, str]) -> None:
     command = [str(build / "tests/bin/bench_sites"), str(bits), "1"]
     plain_ms = seconds(command, simulated, 5) * 1000
-    sweeper = [str(build / "bin/gpufault"), "sweep", "--device=sim", "--engine=restart", "-j1"]
+    sweeper = [str(build / "bin/gpufault"), "sweep", "--device=sim", "--engine=restart", "--jobs=1"]
     trial_ms = seconds([*sweeper, "--", *command], {}, 1) * 1000 / 2**bits
     print(
         f"{f'sweep of {2**bits} sites':34} plain {plain_ms:6.1f} ms, a trial {trial_ms:6.1f} ms "
