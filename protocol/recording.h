@@ -128,8 +128,9 @@ enum event_kind {
     EVENT_FAULT,         /* `code` was injected; `detail` has FAULT_* bits */
     EVENT_FAILURE,       /* the call itself failed with `code` */
     EVENT_CHECKED,       /* a check macro saw this call fail */
+    EVENT_RESUMED,       /* after a fault here, the same thread put work on the device */
     EVENT_SLOT_READ,     /* a last-error function gave `code`, which `other` had left; `detail` says
-                            whether work was put on the device in between */
+                                whether work was put on the device in between */
     EVENT_TEXT,          /* the text of `code` was asked for, after `other` had failed with it */
     EVENT_WRONG_TEXT,    /* the text of `code` was asked for, which is not how `other` failed */
     EVENT_USED_OUTPUT,   /* it was given what the failed call `other` had left in its output */

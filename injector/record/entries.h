@@ -21,7 +21,8 @@ struct thread_state {
     int failed_code;
     struct site_record *in_slot; /* and the latest of those in the runtime */
     bool worked_since_slot;
-    bool is_injecting; /* a fault has fired in its current call */
+    struct site_record *faulted; /* its latest fault, until it puts work on the device again */
+    bool is_injecting;           /* a fault has fired in its current call */
 
     int device;
     bool knows_device; /* it has asked for the current device since the last switch */

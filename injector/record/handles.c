@@ -98,6 +98,9 @@ static void check_argument(const struct parameter *parameter, uint64_t value,
     for (unsigned age = 0; age < count && age < FAILED_OUTPUT_CELLS; age++) {
         const struct bad_handle *output = &failed_outputs[(count - 1 - age) % FAILED_OUTPUT_CELLS];
 
+        /* A communicator whose making failed may still need to be aborted. */
+        if (parameter->role == ROLE_RELEASED && output->kind == RESOURCE_COMMUNICATOR)
+            continue;
         if (cell_matches(output, parameter, value)) {
             entries_event(EVENT_USED_OUTPUT, site, output->cause, code, output->kind);
             return;

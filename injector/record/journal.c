@@ -138,16 +138,16 @@ static void module_add(unsigned number, const char *path)
     journal_commit(&module->record, RECORD_MODULE);
 }
 
-static unsigned module_number(const char *path)
+static unsigned module_number(const struct code_place *place)
 {
-    uint64_t key = hash_text(0, path) | 1;
+    uint64_t key = hash_text(place->bias, basename(place->path)) | 1;
 
     for (unsigned probe = 0; probe < MODULE_LIMIT; probe++) {
         unsigned index = ((key >> 1) + probe) % MODULE_LIMIT;
         uint64_t found = 0;
 
         if (atomic_compare_exchange_strong(&module_keys[index], &found, key))
-            module_add(index + 1, path);
+            module_add(index + 1, place->path);
         else if (found != key)
             continue;
         return index + 1;
@@ -161,5 +161,5 @@ struct recorded_frame journal_frame(uintptr_t address)
     struct code_place place = code_place_of(address);
 
     return (struct recorded_frame){.offset = place.offset,
-                                   .module = *place.path ? module_number(place.path) : 0};
+                                   .module = *place.path ? module_number(&place) : 0};
 }

@@ -141,6 +141,7 @@ void record_fault(struct invocation *invocation, const struct fault *fault)
         return;
     journal->faults++;
     thread->is_injecting = true;
+    thread->faulted = site;
     if (site->events & 1 << EVENT_FAULT)
         return;
 
@@ -190,6 +191,10 @@ static void note_success(struct thread_state *thread, const struct call *call,
         atomic_store_explicit(&journal->last_work_order, order, memory_order_relaxed);
         atomic_fetch_add_explicit(&journal->progress, 1, memory_order_relaxed);
         thread->worked_since_slot = true;
+        if (thread->faulted && !thread->is_injecting) {
+            entries_event(EVENT_RESUMED, thread->faulted, NULL, 0, 0);
+            thread->faulted = NULL;
+        }
     }
     if (has_waited(function))
         atomic_store_explicit(&last_wait_order, order, memory_order_relaxed);

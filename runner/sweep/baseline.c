@@ -61,7 +61,7 @@ static void report_gaps(const struct baseline *baseline, const char *test, struc
                       "processes, or the temporary folder is full",
                       name);
     for (char **line = lines; *line; line++)
-        if (strstr(*line, "intercept"))
+        if (strstr(*line, "cannot intercept"))
             sweep_add_gap(sweep, GAP_NOT_INTERCEPTED, "%s", *line);
 }
 

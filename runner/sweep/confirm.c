@@ -48,8 +48,14 @@ static void give_up_on(struct trial *trial, char *reason)
     g_free(trial->reason);
     trial->reason = reason;
     trial->verdict = VERDICT_INCONCLUSIVE;
-    g_ptr_array_set_size(trial->findings, 0);
     g_ptr_array_set_size(trial->notes, 0);
+    while (trial->findings->len > 0) {
+        struct finding *finding = g_ptr_array_steal_index(trial->findings, 0);
+        g_autofree char *message = finding->message;
+
+        finding->message = g_strconcat("seen only once: ", message, NULL);
+        g_ptr_array_add(trial->notes, finding);
+    }
 }
 
 static void keep_what_repeats(struct confirmer *confirmer, struct trial *trial,

@@ -80,6 +80,16 @@ static bool was_faulted(const struct hearing *hearing, const struct function *fu
     return false;
 }
 
+/* The main thread may leave the work to others. One worker's work says nothing of another's. */
+static bool has_resumed(const struct fired *fault)
+{
+    const struct recording_header *header = fault->process->header;
+
+    if (fault->event->thread == header->pid)
+        return header->last_work_order > fault->event->order;
+    return recording_event(fault->process, EVENT_RESUMED, fault->site->id, 0);
+}
+
 static struct course course_of(const struct hearing *hearing)
 {
     const struct baseline *baseline = hearing->baseline;
@@ -109,11 +119,7 @@ static struct course course_of(const struct hearing *hearing)
             (is_substantial(function) || was_faulted(hearing, function)))
             course.is_same = false;
     }
-    for (unsigned index = 0; index < hearing->faults->len; index++) {
-        const struct fired *fault = hearing_fault(hearing, index);
-
-        course.resumed = fault->process->header->last_work_order > fault->event->order;
-    }
+    course.resumed = has_resumed(hearing_fault(hearing, hearing->faults->len - 1));
     return course;
 }
 

@@ -182,10 +182,12 @@ static void judge_finished_run(struct hearing *hearing)
 {
     const struct course *course = &hearing->course;
     const struct output_change *output = &hearing->output;
-    /* With no call left to leave out, only the output shows that it gave up. */
-    bool stopped_short = !course->resumed && !output->has_ending && output->has_news &&
-                         !hearing_fault(hearing, 0)->function->releases &&
-                         !has_flag(hearing_fault(hearing, 0), FAULT_STATUS_DROPPED);
+    const struct fired *fault = hearing_fault(hearing, 0);
+    bool has_reacted =
+        !course->is_same || (output->has_news && !has_flag(fault, FAULT_STATUS_DROPPED));
+    /* With no work left to leave out, only the output shows that it gave up. */
+    bool stopped_short =
+        has_reacted && !course->resumed && !output->has_ending && !fault->function->releases;
 
     if (!any_fault(hearing, is_failure)) {
         hearing_decide(hearing, VERDICT_RECOVERED, "it waited");

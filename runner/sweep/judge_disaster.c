@@ -103,9 +103,9 @@ static bool is_named(const struct frame *frame, const char *name)
 
 static bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame)
 {
-    const char *path = frame->module <= MODULE_LIMIT ? process->modules[frame->module] : NULL;
+    const char *path = recording_module(process, frame);
 
-    return path && (strstr(path, "/libstdc++.") || strstr(path, "/libc++"));
+    return strstr(path, "/libstdc++.") || strstr(path, "/libc++");
 }
 
 /* Returns the index of the frame that let no exception through, or -1 if that is not why the

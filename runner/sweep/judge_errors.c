@@ -33,17 +33,27 @@ static bool was_acted_on(const struct hearing *hearing, const struct fired *faul
             (text && text->order > read->order));
 }
 
+static const struct event_record *read_after_work(const struct fired *fault)
+{
+    for (unsigned index = 0; index < fault->process->events->len; index++) {
+        const struct event_record *event = fault->process->events->pdata[index];
+
+        if (event->kind == EVENT_SLOT_READ && event->other == fault->site->id &&
+            event->code == fault->event->code && event->detail)
+            return event;
+    }
+    return NULL;
+}
+
 void judge_stale_errors(struct hearing *hearing)
 {
     for (unsigned index = 0; index < hearing->faults->len; index++) {
         const struct fired *fault = hearing_fault(hearing, index);
         const struct recording *process = fault->process;
-        const struct event_record *read =
-            recording_event(process, EVENT_SLOT_READ, 0, fault->site->id);
+        const struct event_record *read = read_after_work(fault);
 
         /* One check after several launches is meant to cover them all. */
-        if (!read || !read->detail || read->code != fault->event->code ||
-            (fault->event->detail & (FAULT_STICKY | FAULT_DEFERRED)) ||
+        if (!read || (fault->event->detail & (FAULT_STICKY | FAULT_DEFERRED)) ||
             !baseline_total(hearing->baseline, process, read->site) ||
             !was_acted_on(hearing, fault, read) ||
             (!was_handled_before(fault, read) && function_does_work(fault->function)))

@@ -68,14 +68,33 @@ static void add_other_kinds(GPtrArray *plan, const struct planned_trial *first)
     if (function->traits & (TRAIT_WAIT | TRAIT_COPY))
         add_sticky(plan, trial);
     if (function->traits & TRAIT_ALLOC) {
-        trial.persists = true;
+        struct planned_trial persistent = *first;
+
+        persistent.persists = true;
+        add(plan, persistent, TIER_OTHER_KIND);
+    }
+    if (first->error != function->errors[0]) {
+        trial.error = function->errors[0];
         add(plan, trial, TIER_OTHER_KIND);
+    }
+    if ((function->traits & TRAIT_COLLECTIVE) && first->rank != NO_RANK) {
+        trial.error = STATUS_ncclRemoteError;
+        add_with(plan, trial, TIER_OTHER_KIND, ":async");
     }
     if (site->counts.early_query) {
         trial.call = site->counts.early_query;
         trial.error = function_library(function)->pending;
         add(plan, trial, TIER_OTHER_KIND);
     }
+}
+
+static bool is_tried_as_another_kind(const struct function *function, int error)
+{
+    const struct library *library = function_library(function);
+
+    return error == library->pending ||
+           (error == library->fatal && is_sticky_code(function, error) &&
+            (function->traits & (TRAIT_ALLOC | TRAIT_WAIT | TRAIT_COPY)));
 }
 
 static void add_thorough(GPtrArray *plan, const struct planned_trial *first, uint64_t calls)
@@ -89,12 +108,9 @@ static void add_thorough(GPtrArray *plan, const struct planned_trial *first, uin
     if (calls > THOROUGH_CALL_LIMIT)
         add(plan, trial, TIER_THOROUGH);
     trial.call = 1;
-    for (unsigned index = 0; index < function->error_count; index++) {
+    for (unsigned index = 1; index < function->error_count; index++) {
         trial.error = function->errors[index];
-        if (trial.error != first->error && trial.error != function_library(function)->pending &&
-            !(trial.error == function_library(function)->fatal &&
-              is_sticky_code(function, trial.error) &&
-              (function->traits & (TRAIT_ALLOC | TRAIT_WAIT | TRAIT_COPY))))
+        if (trial.error != first->error && !is_tried_as_another_kind(function, trial.error))
             add(plan, trial, TIER_THOROUGH);
     }
     if (!function_does_work(function) && !function->releases && !(function->traits & TRAIT_WAIT))
@@ -103,32 +119,33 @@ static void add_thorough(GPtrArray *plan, const struct planned_trial *first, uin
         add_sticky(plan, *first);
 }
 
-static bool runs_after_main(const GPtrArray *stack)
+/* The stack that is shown ends at main(), so exit() is looked for one frame at a time. */
+static bool runs_after_main(const struct site_total *total, struct symbols *symbols)
 {
-    for (unsigned index = 0; index < stack->len; index++) {
-        const struct frame *frame = stack->pdata[index];
+    static const char *const exits[] = {"exit", "__GI_exit", "__run_exit_handlers", NULL};
 
-        if (frame->module && module_is_c_library(frame->module) && frame->function &&
-            (g_str_has_suffix(frame->function, "exit") || strstr(frame->function, "exit_handlers")))
+    for (unsigned index = 0; index < total->site->depth; index++) {
+        const struct recorded_frame *frame = &total->site->frames[index];
+
+        if (!module_is_c_library(recording_module(total->process, frame)))
+            continue;
+
+        g_autoptr(GPtrArray) named = recording_name_frames(total->process, symbols, frame, 1);
+        const char *function = ((const struct frame *)named->pdata[named->len - 1])->function;
+
+        if (function && g_strv_contains(exits, function))
             return true;
     }
     return false;
 }
 
-/* Shims and start-up frames are left off a stack, so exit() is looked for one frame at a time. */
 static int likely_error(const struct site_total *total, struct symbols *symbols)
 {
     const struct function *function = site_function(total->site);
 
-    for (unsigned index = 0; index < total->site->depth && function->library == LIBRARY_RUNTIME;
-         index++) {
-        g_autoptr(GPtrArray) frame =
-            recording_name_frames(total->process, symbols, &total->site->frames[index], 1);
-
-        if (runs_after_main(frame))
-            return STATUS_cudaErrorCudartUnloading;
-    }
-    return function->errors[0];
+    return function->library == LIBRARY_RUNTIME && runs_after_main(total, symbols)
+               ? STATUS_cudaErrorCudartUnloading
+               : function->errors[0];
 }
 
 /* How many calls a site can be counted on to get in one process. */

@@ -158,16 +158,23 @@ const struct stack_record *recording_stack(const struct recording *recording,
     return NULL;
 }
 
+const char *recording_module(const struct recording *recording, const struct recorded_frame *frame)
+{
+    const char *path = frame->module <= MODULE_LIMIT ? recording->modules[frame->module] : NULL;
+
+    return path ? path : "";
+}
+
 GPtrArray *recording_name_frames(const struct recording *recording, struct symbols *symbols,
                                  const struct recorded_frame *frames, size_t depth)
 {
     struct code_address addresses[STACK_LIMIT];
 
     for (size_t index = 0; index < depth; index++) {
-        unsigned module = frames[index].module;
+        const char *module = recording_module(recording, &frames[index]);
 
         addresses[index] = (struct code_address){
-            .module = module <= MODULE_LIMIT ? recording->modules[module] : NULL,
+            .module = *module ? module : NULL,
             .offset = frames[index].offset,
             .exact = frames[index].flags & FRAME_EXACT,
         };

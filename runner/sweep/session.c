@@ -9,6 +9,9 @@
 /* Trials share a GPU's memory, and too many at once would run out of it for real. */
 enum { JOBS_ON_A_GPU = 4 };
 
+/* Findings wait no longer than this for their second run, so that an interrupt loses few. */
+enum { ROUND_US = 20 * G_USEC_PER_SEC };
+
 struct session {
     const struct session_options *options;
     struct sweep *sweep;
@@ -24,6 +27,7 @@ struct campaign {
     GPtrArray *plan;
     GPtrArray *trials; /* for each of `plan`, its trial or NULL */
     size_t finished, failing;
+    int64_t round_start_us;
     double confirming_s; /* how long the second runs will take, at most */
 };
 
@@ -32,6 +36,15 @@ unsigned session_default_jobs(const char *device)
     unsigned processors = g_get_num_processors();
 
     return g_str_equal(device, "gpu") ? MIN(processors, JOBS_ON_A_GPU) : processors;
+}
+
+static bool must_confirm_now(const struct campaign *campaign)
+{
+    int64_t now_us = g_get_monotonic_time(), deadline_us = campaign->session->deadline_us;
+    int64_t confirming_us = (int64_t)(campaign->confirming_s * G_USEC_PER_SEC);
+
+    return confirming_us > 0 && (now_us - campaign->round_start_us > ROUND_US ||
+                                 (deadline_us && now_us + confirming_us > deadline_us));
 }
 
 static bool take_outcome(const struct request *request, struct outcome *outcome, void *data)
@@ -53,8 +66,7 @@ static bool take_outcome(const struct request *request, struct outcome *outcome,
         progress_show("trials", ++campaign->finished, campaign->plan->len, campaign->failing);
     }
     outcome_free(outcome);
-    return !session->deadline_us ||
-           g_get_monotonic_time() + campaign->confirming_s * G_USEC_PER_SEC < session->deadline_us;
+    return !must_confirm_now(campaign);
 }
 
 static struct request request_for(const struct campaign *campaign, size_t index)
@@ -81,6 +93,7 @@ static bool run_trials(struct campaign *campaign, struct error *err)
     batch.finished = take_outcome;
     batch.data = campaign;
     campaign->confirming_s = 0;
+    campaign->round_start_us = g_get_monotonic_time();
     progress_show("trials", campaign->finished, campaign->plan->len, campaign->failing);
 
     enum engine_choice engine = campaign->session->options->engine;
@@ -231,9 +244,9 @@ bool session_run(const GPtrArray *subjects, const struct session_options *option
     symbols_free(session.symbols);
     if (is_good && !sweep->plan && !sweep_is_partial(sweep))
         return error_set(err,
-                         sweep->sites->len > 0
-                             ? "none of the sites can be tried; check --only, --skip, --module "
-                               "and --skip-module"
+                         sweep->sites->len > 0 || options->plan.rank != NO_RANK
+                             ? "none of the sites can be tried; check --only, --skip, --module, "
+                               "--skip-module and --rank"
                              : "no GPU call that can fail was seen, so there is nothing to "
                                "sweep");
     return is_good;

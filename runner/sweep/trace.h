@@ -56,6 +56,9 @@ const struct event_record *recording_event(const struct recording *recording, en
 const struct stack_record *recording_stack(const struct recording *recording,
                                            enum stack_cause cause, int thread);
 
+/* The path of the module that `frame` is in, or "". */
+const char *recording_module(const struct recording *recording, const struct recorded_frame *frame);
+
 /* Puts names on frames of `recording`. Free the result with g_ptr_array_unref(). */
 GPtrArray *recording_name_frames(const struct recording *recording, struct symbols *symbols,
                                  const struct recorded_frame *frames, size_t depth);

@@ -61,4 +61,5 @@ def test_ranks_that_poll_and_abort_are_clean(product, sweep_job):
     result.assert_clean()
     collectives = [trial for trial in result.trials if trial["function"] == "ncclAllReduce"]
     assert {trial["rank"] for trial in collectives} == set(range(ranks))
+    assert any("async" in trial["spec"] for trial in collectives)
     assert all(rank["aborted"] for trial in collectives for rank in trial["ranks"])

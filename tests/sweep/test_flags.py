@@ -25,6 +25,11 @@ def test_the_default_plan(sweep, program):
     )
 
 
+def test_a_call_after_main_also_finds_the_runtime_unloading(sweep, program):
+    result = sweep(program("runtime_unloading.fixed"), flags=["--only", "cudaFree"])
+    assert without_sites(result.specs) == ["cudaFree:1:1", "cudaFree:1:4"]
+
+
 def test_quick_tries_each_site_once(sweep, program):
     result = sweep(program("unchecked_launch.fixed"), flags=["--quick"])
     assert sorted(trial["site"] for trial in result.trials) == sorted(
@@ -117,6 +122,7 @@ def test_ctest_suite(sweep, program, tmp_path):
         ("--only cudaMaloc -- APP", "cudaMalloc"),
         ("--only @nccl -- APP", "none of the sites"),
         ("--skip-module * -- APP", "none of the sites"),
+        ("--rank 7 -- APP", "--rank"),
         ("--shard 3/2 -- APP", "from 1 to 2"),
         ("--shard 3 -- APP", "such as 2/8"),
         ("-j 0 -- APP", "--jobs"),

@@ -9,8 +9,10 @@ struct Cache {
     {
         cudaError_t status = cudaFree(block); /* shows: terminated */
 
-        if (status != cudaErrorCudartUnloading || !FIXED)
+        if (!FIXED)
             throw_on(status);
+        else if (status != cudaErrorCudartUnloading)
+            failed(status);
     }
 };
 

@@ -1,0 +1,27 @@
+/* One of two workers gives up, and nobody hears of it. */
+#include "work.h"
+
+#include <pthread.h>
+
+static void *fill(void *values)
+{
+    if (failed(cudaMemset(values, 0, BYTES))) /* shows: exit-zero */
+        return NULL;
+    must(cudaMemset(values, 1, BYTES));
+    return values;
+}
+
+int main(void)
+{
+    void *values, *result;
+    bool is_done = true;
+    pthread_t thread;
+
+    must(cudaMalloc(&values, BYTES));
+    for (volatile int worker = 0; worker < 2; worker++) {
+        pthread_create(&thread, NULL, fill, values);
+        pthread_join(thread, &result);
+        is_done &= result != NULL;
+    }
+    return FIXED && !is_done;
+}
