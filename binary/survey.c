@@ -108,6 +108,7 @@ static void choose_signatures(struct survey *survey)
 
     for (size_t index = 0; index < survey->count; index++)
         is_12 |= survey->entry_points[index].symbol->versions == CUDA_12;
+    survey->version = is_12 ? CUDA_12 : CUDA_13;
     for (size_t index = 0; is_12 && index < survey->count; index++) {
         const struct symbol **symbol = &survey->entry_points[index].symbol;
 

@@ -20,6 +20,7 @@ struct entry_point {
 struct survey {
     enum linkage linkage;
     bool has_library[LIBRARY_COUNT];
+    enum cuda_version version;
     bool announces_itself;            /* it calls __gmon_start__ as it loads */
     struct entry_point *entry_points; /* ascending by address */
     size_t count;

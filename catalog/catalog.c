@@ -66,9 +66,13 @@ static bool matches_any(const char *globs, const char *name)
         size_t length = strcspn(globs, " ");
         char glob[64];
 
-        snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
-        if (fnmatch(glob, name, 0) == 0)
-            return true;
+        /* This runs for every module of every process, and nearly all differ in the first letters.
+         */
+        if (strncmp(globs, name, strcspn(globs, " *?[")) == 0) {
+            snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
+            if (fnmatch(glob, name, 0) == 0)
+                return true;
+        }
         globs += length + (globs[length] == ' ');
     }
     return false;

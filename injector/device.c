@@ -28,6 +28,8 @@ void device_note_module(const struct module *module)
 {
     if (module->has_library[LIBRARY_DRIVER])
         driver = module;
+    if (module->has_library[LIBRARY_RUNTIME])
+        simulator_note_runtime(module->copy, module->version);
 }
 
 const struct module *device_driver(void)
@@ -85,7 +87,8 @@ static uint64_t call_beneath(struct invocation *invocation)
 
     if (device_is_simulated() || (device_may_be_simulated() && traits & TRAIT_GLUE))
         answer = simulator_call(&invocation->call, &result);
-    if (answer == SIMULATOR_UNMODELLED)
+    /* The runtime probes the driver even to find an error's text, and does without. */
+    if (answer == SIMULATOR_UNMODELLED && !invocation->nested)
         say_unmodelled(invocation);
     if (answer == SIMULATOR_DECLINED)
         result = hook_forward(&invocation->entry->hook, invocation->call.words);

@@ -91,6 +91,8 @@ void lifetime_start(void)
         configuration_ask(WATCH_RESOURCES);
     if (settings->record)
         configuration_ask(WATCH_RESOURCES | WATCH_ALL);
+    if (settings->record && settings->fork)
+        host_start(settings->fork);
     load_rules();
     pthread_atfork(before_fork, configuration_unlock, after_fork_in_child);
     /* Registered this early, it runs after every destructor. atexit() would run it before them. */
@@ -115,8 +117,6 @@ void lifetime_prepare_for_calls(void)
         if (process_settings.record && !record_start(process_settings.record, &err))
             process_fail(&err);
         record_rank(process_settings.rank);
-        if (process_settings.record && process_settings.fork && !is_forked)
-            host_start(process_settings.fork);
         is_prepared = true;
     }
     configuration_unlock();

@@ -31,6 +31,29 @@ static void print_usage(FILE *stream)
           stream);
 }
 
+/* GLib takes "-j 8" but not "-j8". Only a word that it has refused is split, since a later one
+ * may belong to the program that is to be run. */
+static bool split_refused_number(char ***words, const GError *problem)
+{
+    for (unsigned index = 0; problem->code == G_OPTION_ERROR_UNKNOWN_OPTION && (*words)[index];
+         index++) {
+        char *word = (*words)[index];
+
+        if (!g_regex_match_simple("^-[a-z][0-9]+$", word, 0, 0) ||
+            !g_str_has_suffix(problem->message, word))
+            continue;
+
+        unsigned count = g_strv_length(*words);
+
+        *words = g_renew(char *, *words, count + 2);
+        memmove(*words + index + 2, *words + index + 1, (count - index) * sizeof **words);
+        (*words)[index + 1] = g_strdup(word + 2);
+        word[2] = '\0';
+        return true;
+    }
+    return false;
+}
+
 static int parse_and_run(const struct command *command, char **words, struct error *err)
 {
     g_autoptr(GOptionContext) flags = g_option_context_new(command->operands);
@@ -44,9 +67,12 @@ static int parse_and_run(const struct command *command, char **words, struct err
     g_option_context_set_strict_posix(flags, command->runs_a_program);
     if (command->add_flags)
         command->add_flags(flags);
-    if (!g_option_context_parse_strv(flags, &left, &problem)) {
-        error_set(err, "%s; see '%s --help'", problem->message, name);
-        return -1;
+    while (!g_option_context_parse_strv(flags, &left, &problem)) {
+        if (!split_refused_number(&left, problem)) {
+            error_set(err, "%s; see '%s --help'", problem->message, name);
+            return -1;
+        }
+        g_clear_error(&problem);
     }
     return command->run(left + (g_strcmp0(left[1], "--") == 0 ? 2 : 1), err);
 }

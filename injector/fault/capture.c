@@ -44,12 +44,10 @@ static bool spoils_any_capture(const struct function *function, int status)
 
 void capture_spoil(struct invocation *invocation, int status)
 {
-    /* A failed copy, allocation or event record leaves a capture alone. */
-    const uint64_t spoiling = TRAIT_LAUNCH | TRAIT_WAIT | TRAIT_ENDS_CAPTURE;
     const struct function *function = call_function(&invocation->call);
     uint64_t stream;
 
-    if (function->traits & spoiling && device_stream_of(&invocation->call, &stream))
+    if (function->traits & TRAIT_SPOILS_CAPTURE && device_stream_of(&invocation->call, &stream))
         invalidate(stream);
     else if (captured_stream && spoils_any_capture(function, status))
         invalidate(captured_stream);

@@ -2,6 +2,7 @@
 
 #include "configuration.h"
 #include "device.h"
+#include "fork/exit_handlers.h"
 #include "fork/memory.h"
 #include "fork/sandbox.h"
 #include "fork/sleepers.h"
@@ -50,6 +51,7 @@ void host_start(const char *plan_folder)
     close(file);
     folder = plan_folder;
     host = getpid();
+    exit_handlers_spare();
 }
 
 static void limit_time(unsigned limit_ms)

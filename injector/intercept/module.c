@@ -50,6 +50,7 @@ struct module *module_create(const struct survey *survey, uintptr_t base, const 
     }
     module->copy = copy;
     module->problem = survey->problem;
+    module->version = survey->version;
     module->is_stripped = survey->linkage == LINKAGE_STRIPPED;
     memcpy(module->has_library, survey->has_library, sizeof module->has_library);
     for (size_t index = 0; index < survey->count; index++)

@@ -15,6 +15,7 @@ struct module {
     struct patch patch;
     const char *problem; /* why nothing in it is intercepted, or NULL */
     bool is_stripped;
+    enum cuda_version version;
     struct function_set shadowed;           /* functions whose code another function shares */
     uint16_t entry_numbers[FUNCTION_COUNT]; /* for each function, 1 + the index of an entry */
 };

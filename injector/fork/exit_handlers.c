@@ -1,0 +1,41 @@
+#include "fork/exit_handlers.h"
+
+#include "catalog.h"
+#include "intercept/patch.h"
+#include "record/unwind.h"
+
+#include <string.h>
+
+typedef int registration(void (*handler)(void *), void *argument, void *module);
+
+extern registration __cxa_atexit;
+
+static struct entry entry;
+
+static bool is_maths_library(const void *module)
+{
+    enum library_id library =
+        catalog_library_of_file(basename(code_place_of((uintptr_t)module).path));
+
+    /* The program can tell when the runtime has gone, and the other two have peers to leave. */
+    return library != LIBRARY_COUNT && library != LIBRARY_RUNTIME && library != LIBRARY_DRIVER &&
+           library != LIBRARY_NCCL;
+}
+
+static int register_unless_spared(void (*handler)(void *), void *argument, void *module)
+{
+    static __thread const void *last_module;
+    static __thread bool is_spared;
+
+    if (module != last_module)
+        is_spared = is_maths_library(module);
+    last_module = module;
+    return is_spared ? 0 : ((registration *)entry.hook.original)(handler, argument, module);
+}
+
+void exit_handlers_spare(void)
+{
+    entry.address = (uint8_t *)__cxa_atexit;
+    patch_apply(&entry, 1);
+    entry.hook.handler = (void (*)(void))register_unless_spared;
+}
