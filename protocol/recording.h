@@ -142,8 +142,9 @@ enum event_kind {
 enum {
     FAULT_STICKY = 1,
     FAULT_DEFERRED = 2,
-    FAULT_STATUS_DROPPED = 4, /* no path through the caller's code reads the status */
-    FAULT_STATUS_TESTED = 8,  /* the caller's code compares it at once */
+    FAULT_STATUS_DROPPED = 4,  /* no path through the caller's code reads the status */
+    FAULT_STATUS_TESTED = 8,   /* the caller's code compares it at once */
+    FAULT_STATUS_SHELVED = 16, /* it goes into a variable that the code does not name again */
     /* From this bit up, after a site's first call: the outermost frame, from 1, that is in a loop.
      */
     FAULT_LOOP_SHIFT = 8,

@@ -7,6 +7,7 @@
 
 enum status_use {
     STATUS_USE_DROPPED, /* no path reads it */
+    STATUS_USE_SHELVED, /* it is put in a variable that could be read only through a pointer */
     STATUS_USE_KEPT,    /* it is stored or passed on, or the code is too hard to follow */
     STATUS_USE_TESTED,  /* it is compared at once */
 };

@@ -116,6 +116,7 @@ static unsigned status_use_flags(const struct site *site)
     enum status_use use = status_use_at(returns, count);
 
     return (use == STATUS_USE_DROPPED ? FAULT_STATUS_DROPPED : 0) |
+           (use == STATUS_USE_SHELVED ? FAULT_STATUS_SHELVED : 0) |
            (use == STATUS_USE_TESTED ? FAULT_STATUS_TESTED : 0);
 }
 

@@ -66,7 +66,7 @@ static const char *excuse_for(const struct hearing *hearing, const struct fired 
 static void report_ignored(struct hearing *hearing, const struct fired *fault)
 {
     const char *excuse = excuse_for(hearing, fault);
-    bool is_dropped = has_flag(fault, FAULT_STATUS_DROPPED);
+    bool is_dropped = has_flag(fault, FAULT_STATUS_DROPPED | FAULT_STATUS_SHELVED);
     bool was_told = was_checked(fault) ||
                     recording_event(fault->process, EVENT_TEXT, 0, fault->site->id) ||
                     (hearing->output.has_message && !is_dropped);
@@ -99,14 +99,17 @@ static bool later_call_failed(const struct hearing *hearing, const struct fired 
  * ends: a test of its results may fail, but cannot say why. */
 static bool report_unseen_faults(struct hearing *hearing)
 {
+    /* A program that fails may have read its variable after all. */
+    unsigned unseen =
+        FAULT_STATUS_DROPPED | (outcome_failed(hearing->outcome) ? 0 : FAULT_STATUS_SHELVED);
     bool found = false;
 
     for (unsigned index = 0; index < hearing->faults->len; index++) {
         const struct fired *fault = hearing_fault(hearing, index);
 
-        if (is_failure(fault) && function_does_work(fault->function) &&
-            has_flag(fault, FAULT_STATUS_DROPPED) && !has_flag(fault, FAULT_DEFERRED) &&
-            !was_read_from_slot(fault) && !later_call_failed(hearing, fault)) {
+        if (is_failure(fault) && function_does_work(fault->function) && has_flag(fault, unseen) &&
+            !has_flag(fault, FAULT_DEFERRED) && !was_read_from_slot(fault) &&
+            !later_call_failed(hearing, fault)) {
             report_ignored(hearing, fault);
             found = true;
         }

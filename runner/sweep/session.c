@@ -41,7 +41,8 @@ unsigned session_default_jobs(const char *device)
 static bool must_confirm_now(const struct campaign *campaign)
 {
     int64_t now_us = g_get_monotonic_time(), deadline_us = campaign->session->deadline_us;
-    int64_t confirming_us = (int64_t)(campaign->confirming_s * G_USEC_PER_SEC);
+    /* Doubled, for the trials that are still running and what they may find. */
+    int64_t confirming_us = (int64_t)(2 * campaign->confirming_s * G_USEC_PER_SEC);
 
     return confirming_us > 0 && (now_us - campaign->round_start_us > ROUND_US ||
                                  (deadline_us && now_us + confirming_us > deadline_us));

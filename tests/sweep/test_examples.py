@@ -29,12 +29,16 @@ def test_a_check_vanishes_under_ndebug(sweep, example):
 
 
 @pytest.fixture
-def sweep_job(product, sweep, example):
+def sweep_job(product, sweep, example, tmp_path):
     """Four ranks on the simulated device, or two that share a real GPU."""
     ranks = 2 if product.has_gpu else 4
     shared_before = set(os.listdir("/dev/shm"))
-    yield ranks, lambda name, *flags: sweep(example(f"20_ranks/{name}"), ranks, flags=flags)
-    assert not product.start("pgrep", "-f", example("20_ranks/")).stdout
+    # The last word only marks this test's processes.
+    yield (
+        ranks,
+        lambda name, *flags: sweep(example(f"20_ranks/{name}"), ranks, tmp_path, flags=flags),
+    )
+    assert not product.start("pgrep", "-f", tmp_path).stdout
     left = set(os.listdir("/dev/shm")) - shared_before
     assert not [name for name in left if "nccl" in name or "gpufault" in name]
 

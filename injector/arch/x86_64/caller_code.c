@@ -21,6 +21,7 @@ struct search {
     struct path paths[PATH_LIMIT];
     unsigned path_count;
     unsigned budget;
+    bool has_stored;
 };
 
 static bool decode(uintptr_t address, struct instruction *instruction)
@@ -111,6 +112,94 @@ static bool search_branch(struct search *search, struct path at,
            search_add(search, target, at.frame);
 }
 
+enum sighting { SIGHTING_NONE, SIGHTING_FOUND, SIGHTING_PATH_ENDS };
+
+/* Looks at one instruction. `next` is the address after it. */
+typedef enum sighting looker(const struct instruction *instruction, uintptr_t next, int64_t goal);
+
+static bool path_may_reach(struct search *search, struct path at, looker *look, int64_t goal)
+{
+    struct instruction instruction;
+
+    for (; search->budget > 0 && decode(at.address, &instruction); search->budget--) {
+        ZydisInstructionCategory category = instruction.decoded.meta.category;
+        ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+        uintptr_t next = at.address + instruction.decoded.length;
+        enum sighting sighting = look(&instruction, next, goal);
+
+        if (sighting != SIGHTING_NONE)
+            return sighting == SIGHTING_FOUND;
+        if (category == ZYDIS_CATEGORY_RET || mnemonic == ZYDIS_MNEMONIC_HLT ||
+            mnemonic == ZYDIS_MNEMONIC_UD2)
+            return false;
+        if ((category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_COND_BR) &&
+            !search_branch(search, at, &instruction))
+            return true;
+        if (category == ZYDIS_CATEGORY_UNCOND_BR)
+            return false;
+        /* Each call starts a path of its own, so that no long stretch of code is read twice. */
+        if (category == ZYDIS_CATEGORY_CALL)
+            return !search_add(search, next, at.frame);
+        at.address = next;
+    }
+    return true;
+}
+
+/* False only if no path through the function, from `start`, comes to what `look` looks for. */
+static bool may_reach(uintptr_t start, looker *look, int64_t goal)
+{
+    struct search search = {.budget = INSTRUCTION_BUDGET};
+
+    search_add(&search, start, 0);
+    for (unsigned index = 0; index < search.path_count; index++)
+        if (path_may_reach(&search, search.paths[index], look, goal))
+            return true;
+    return false;
+}
+
+static enum sighting look_for_call(const struct instruction *instruction, uintptr_t next,
+                                   int64_t return_address)
+{
+    return instruction->decoded.meta.category == ZYDIS_CATEGORY_CALL &&
+                   next == (uintptr_t)return_address
+               ? SIGHTING_FOUND
+               : SIGHTING_NONE;
+}
+
+bool call_may_be_in_loop(uintptr_t return_address)
+{
+    return may_reach(return_address, look_for_call, (int64_t)return_address);
+}
+
+static bool is_local(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RBP &&
+           operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.disp.value < 0;
+}
+
+static enum sighting look_for_read(const struct instruction *instruction, uintptr_t next,
+                                   int64_t local)
+{
+    (void)next;
+    for (unsigned index = 0; index < instruction->decoded.operand_count; index++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[index];
+
+        if (is_local(operand) && operand->mem.disp.value == local)
+            return operand->actions == ZYDIS_OPERAND_ACTION_WRITE ? SIGHTING_PATH_ENDS
+                                                                  : SIGHTING_FOUND;
+    }
+    return SIGHTING_NONE;
+}
+
+/* Unoptimised code stores a status even in a variable that it never reads. */
+static bool is_dead_store(const struct instruction *instruction, uintptr_t address)
+{
+    const ZydisDecodedOperand *target = &instruction->operands[0];
+
+    return instruction->decoded.mnemonic == ZYDIS_MNEMONIC_MOV && is_local(target) &&
+           !may_reach(address + instruction->decoded.length, look_for_read, target->mem.disp.value);
+}
+
 static enum status_use follow(struct search *search, struct path at)
 {
     struct instruction instruction;
@@ -119,8 +208,11 @@ static enum status_use follow(struct search *search, struct path at)
         ZydisInstructionCategory category = instruction.decoded.meta.category;
         bool leaves = category == ZYDIS_CATEGORY_RET || category == ZYDIS_CATEGORY_UNCOND_BR;
 
-        if (reads_status(&instruction))
-            return use_from(at.address);
+        if (reads_status(&instruction)) {
+            if (!is_dead_store(&instruction, at.address))
+                return use_from(at.address);
+            search->has_stored = true;
+        }
         if (category == ZYDIS_CATEGORY_CALL ||
             touches_status(&instruction, ZYDIS_OPERAND_ACTION_WRITE))
             return STATUS_USE_DROPPED;
@@ -147,42 +239,5 @@ enum status_use status_use_at(const uintptr_t *returns, size_t count)
         if (use != STATUS_USE_DROPPED)
             return use;
     }
-    return STATUS_USE_DROPPED;
-}
-
-static bool may_lead_to(struct search *search, struct path at, uintptr_t goal)
-{
-    struct instruction instruction;
-
-    for (; search->budget > 0 && decode(at.address, &instruction); search->budget--) {
-        ZydisInstructionCategory category = instruction.decoded.meta.category;
-        ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
-
-        if (category == ZYDIS_CATEGORY_RET || mnemonic == ZYDIS_MNEMONIC_HLT ||
-            mnemonic == ZYDIS_MNEMONIC_UD2)
-            return false;
-        if ((category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_COND_BR) &&
-            !search_branch(search, at, &instruction))
-            return true;
-        if (category == ZYDIS_CATEGORY_UNCOND_BR)
-            return false;
-        at.address += instruction.decoded.length;
-        if (category == ZYDIS_CATEGORY_CALL && at.address == goal)
-            return true;
-        /* Each call starts a path of its own, so that no stretch of code is read twice. */
-        if (category == ZYDIS_CATEGORY_CALL)
-            return !search_add(search, at.address, at.frame);
-    }
-    return true;
-}
-
-bool call_may_be_in_loop(uintptr_t return_address)
-{
-    struct search search = {.budget = INSTRUCTION_BUDGET};
-
-    search_add(&search, return_address, 0);
-    for (unsigned index = 0; index < search.path_count; index++)
-        if (may_lead_to(&search, search.paths[index], return_address))
-            return true;
-    return false;
+    return search.has_stored ? STATUS_USE_SHELVED : STATUS_USE_DROPPED;
 }

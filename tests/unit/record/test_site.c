@@ -131,6 +131,16 @@ START_TEST(machine_code_shows_what_becomes_of_a_status)
     ck_assert_int_eq(status_use_at((uintptr_t[]){returns, tests}, 2), STATUS_USE_TESTED);
 }
 
+START_TEST(machine_code_shows_a_variable_that_is_never_read)
+{
+    /* mov [rbp-4],eax; call rbx; then ret, or first push [rbp-4] */
+    const uintptr_t forgets = CODE(0x89, 0x45, 0xfc, 0xff, 0xd3, 0xc3);
+    const uintptr_t reads = CODE(0x89, 0x45, 0xfc, 0xff, 0xd3, 0xff, 0x75, 0xfc, 0xc3);
+
+    ck_assert_int_eq(status_use_at(&forgets, 1), STATUS_USE_SHELVED);
+    ck_assert_int_eq(status_use_at(&reads, 1), STATUS_USE_KEPT);
+}
+
 START_TEST(machine_code_shows_a_loop)
 {
     ck_assert(call_may_be_in_loop(CODE(0xff, 0xd3, 0x75, 0xfc, 0xc3) + 2));  /* call; jne back */
@@ -144,5 +154,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, threads_agree_on_sites_with_and_without_the_cache);
     tcase_add_test(tests, sites_past_the_limit_have_no_id);
     tcase_add_test(tests, machine_code_shows_what_becomes_of_a_status);
+    tcase_add_test(tests, machine_code_shows_a_variable_that_is_never_read);
     tcase_add_test(tests, machine_code_shows_a_loop);
 }
