@@ -1,6 +1,6 @@
 /* What a model is given: one call, and the state that its flags asked for.
  *
- * A model is a function model_<name>() for a [model <name>] of catalog/traits/simulator.ini. It
+ * A model is a function model_<name>() for a [model <name>] of catalog/traits/simulator_*.ini. It
  * runs inside the monitor and returns a status of the call's own library. The runtime's and the
  * driver's form of a call mostly agree in the order of their arguments and in their codes. */
 #pragma once

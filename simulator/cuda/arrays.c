@@ -54,8 +54,8 @@ static int create(struct request *request, const struct channel_format *format,
     struct block *block;
     struct array *array;
 
-    if (!argument(request, 0) || !size || extent.width > MAX_WIDTH || extent.height > MAX_HEIGHT ||
-        extent.depth > MAX_DEPTH)
+    if (!argument(request, 0) || !format || !size || extent.width > MAX_WIDTH ||
+        extent.height > MAX_HEIGHT || extent.depth > MAX_DEPTH)
         return INVALID_VALUE;
     block = block_allocate(size, MEMORY_DEVICE, request->context->device, NULL);
     if (!block)

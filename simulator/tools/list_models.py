@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the [model] sections of catalog/traits/simulator.ini as C lists."""
+"""Writes the [model] sections of catalog/traits/simulator_*.ini as C lists."""
 
 import argparse
 from collections.abc import Iterator

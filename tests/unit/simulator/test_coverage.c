@@ -100,7 +100,7 @@ START_TEST(no_call_crashes_on_wrong_handles_and_null_pointers)
     handles[11] = device_memory(MIB);
     for (int round = 0; round < 20000; round++) {
         const struct symbol *symbol = &catalog_symbols[random() % SYMBOL_COUNT];
-        uint64_t arguments[CALL_MAX_WORDS];
+        uint64_t arguments[CALL_MAX_WORDS] = {0};
         uint64_t result;
 
         if (calls_back(symbol) || strstr(catalog_text(symbol->name), "Vector") ||

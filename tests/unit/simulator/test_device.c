@@ -86,7 +86,7 @@ START_TEST(a_released_handle_is_refused_even_after_another_is_made)
 static int launch_with(unsigned copy, unsigned threads)
 {
     const struct symbol *symbol = catalog_find_symbol("cudaLaunchKernel", CUDA_13);
-    struct call call = call_of(symbol, (const uint64_t[6]){(uintptr_t)launch_with});
+    struct call call = call_of(symbol, (const uint64_t[CALL_MAX_WORDS]){(uintptr_t)launch_with});
     uint64_t result;
 
     memcpy((void *)call_bytes(&call, 1), (const unsigned[]){1, 1, 1}, 3 * sizeof threads);
@@ -208,7 +208,7 @@ START_TEST(threads_do_not_disturb_each_other)
 START_TEST(one_thread_drives_two_ranks_in_a_group)
 {
     enum { INT32 = 2 };
-    uint64_t ranks[2];
+    uint64_t ranks[2] = {0};
     uint64_t buffers[2];
 
     SUCCEEDS(ncclCommInitAll, AT(ranks), 2);
