@@ -72,12 +72,21 @@ static bool is_substantial(const struct function *function)
     return function_does_work(function) || function->acquires;
 }
 
-static bool was_faulted(const struct hearing *hearing, const struct function *function)
+/* For a call that the clean run does not make. Gathering facts for a message is no change of
+ * course. A second try is, and so is whatever a program does that tests a call's output and not its
+ * status. */
+static bool changes_course(const struct hearing *hearing, const struct function *function)
 {
-    for (unsigned index = 0; index < hearing->faults->len; index++)
-        if (hearing_fault(hearing, index)->function == function)
+    for (unsigned index = 0; index < hearing->faults->len; index++) {
+        const struct fired *fault = hearing_fault(hearing, index);
+        bool has_only_output =
+            (fault->event->detail & FAULT_STATUS_DROPPED) && !function_does_work(fault->function) &&
+            !recording_event(fault->process, EVENT_SLOT_READ, 0, fault->site->id);
+
+        if (fault->function == function || (has_only_output && function_repeats_alike(function)))
             return true;
-    return false;
+    }
+    return is_substantial(function);
 }
 
 /* The main thread may leave the work to others. One worker's work says nothing of another's. */
@@ -109,14 +118,13 @@ static struct course course_of(const struct hearing *hearing)
         course.is_same = false;
         course.lost_work |= calls < usual->calls && is_substantial(function);
     }
-    /* A call that only gathers facts for a message is no change of course. A second try is. */
     for (unsigned index = 0; index < trace->totals->len; index++) {
         const struct site_total *now = trace->totals->pdata[index];
         const struct function *function = site_function(now->site);
 
         if (!trace_total(clean, now->rank, now->site->id) &&
             !trace_total(baseline->again->trace, now->rank, now->site->id) &&
-            (is_substantial(function) || was_faulted(hearing, function)))
+            changes_course(hearing, function))
             course.is_same = false;
     }
     course.resumed = has_resumed(hearing_fault(hearing, hearing->faults->len - 1));
