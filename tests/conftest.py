@@ -2,6 +2,7 @@
 
 import ctypes.util
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,14 @@ class Product:
         self.source = Path(__file__).parent.parent
         self.command = build / "bin/gpufault"
         self.injector = next(build.glob("lib*/**/libgpufault.so"), None)
+
+    def setting(self, name):
+        """A variable of the build's CMake cache."""
+        return re.search(rf"^{name}:\w+=(.*)", (self.build / "CMakeCache.txt").read_text(), re.M)[1]
+
+    @property
+    def toolkit(self):
+        return Path(self.setting("CMAKE_CUDA_COMPILER")).resolve().parents[1]
 
     def program(self, name):
         return self.build / "tests/bin" / name

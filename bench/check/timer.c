@@ -33,7 +33,7 @@ static double now_ns(void)
 
 int main(void)
 {
-    double best_ns[FORM_COUNT];
+    double best_ns[FORM_COUNT] = {0};
 
     /* The forms take turns and each keeps its best round, so other load affects them alike. */
     for (int round = 0; round < ROUNDS; round++) {

@@ -104,13 +104,27 @@ static bool is_privileged(const char *path)
            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
+static bool open_whole(struct image *image, const char *path)
+{
+    if (!image_open(image, path))
+        return false;
+    for (size_t index = 0; index < image->segment_count; index++) {
+        if (!image_file_at(image, image->segments[index].p_offset,
+                           image->segments[index].p_filesz)) {
+            image_close(image);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool program_examine(const char *path, char **environment)
 {
     struct examination examination = {0};
     struct image image;
 
     printf("Program:   %s\n", path);
-    if (!image_open(&image, path)) {
+    if (!open_whole(&image, path)) {
         say_problem(&examination, path, "it is no 64-bit ELF file, or is damaged",
                     "for a script, name the program or the library that it loads");
         return false;
@@ -125,7 +139,7 @@ bool program_examine(const char *path, char **environment)
     if (is_privileged(path))
         say_problem(&examination, path, "it gains privileges, so FAULT_* variables are ignored",
                     "test a copy that is not setuid or setgid and has no capabilities");
-    if (examination.library_count == 0)
+    if (examination.library_count == 0 && examination.problem_count == 0)
         puts("  It has no GPU library. One that it loads later will be intercepted then.");
     return examination.problem_count == 0;
 }

@@ -1,0 +1,14 @@
+"""Starts the wheel's gpufault command. It stands apart, as importing gpufault loads the injector."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    command = Path(__file__).parent.parent / "gpufault/prefix/bin/gpufault"
+    # Python ignores these, and the programs under test would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(command, [command, *sys.argv[1:]])
