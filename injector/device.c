@@ -124,12 +124,24 @@ int device_ask(const struct module *module, enum function_id function, const uin
     return (int)result;
 }
 
-int device_current(void)
+/* -1 for a thread with no context. */
+static int device_of_context(void)
 {
     int device = 0;
 
-    /* A thread with no context yet is on device 0. */
-    return DEVICE_ASK(NULL, FN_cuCtxGetDevice, (uintptr_t)&device) == 0 ? device % DEVICE_LIMIT : 0;
+    return DEVICE_ASK(NULL, FN_cuCtxGetDevice, (uintptr_t)&device) == 0 ? device : -1;
+}
+
+int device_current(void)
+{
+    int device = device_of_context();
+
+    return device < 0 ? 0 : device % DEVICE_LIMIT;
+}
+
+bool device_has_context(void)
+{
+    return device_of_context() >= 0;
 }
 
 bool device_stream_of(const struct call *call, uint64_t *stream)

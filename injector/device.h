@@ -40,5 +40,7 @@ int device_ask(const struct module *module, enum function_id function, const uin
 /* The calling thread's current device, below DEVICE_LIMIT. Initialises nothing. */
 int device_current(void);
 
+bool device_has_context(void);
+
 /* The stream that a call puts its work on, as the driver names it. False if it takes none. */
 bool device_stream_of(const struct call *call, uint64_t *stream);

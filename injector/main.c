@@ -5,6 +5,9 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <unistd.h>
+
+static bool is_loaded;
 
 static void notice_modules(void)
 {
@@ -18,7 +21,9 @@ static void notice_modules(void)
 /* Every module's start-up code calls this, if it exists, before the module's constructors. */
 __attribute__((visibility("default"))) void __gmon_start__(void)
 {
-    notice_modules();
+    /* A module that is marked to start first, as Valgrind's is, comes before the C library. */
+    if (environ || is_loaded)
+        notice_modules();
 }
 
 static struct entry profiler_start;
@@ -33,6 +38,7 @@ __attribute__((constructor)) static void load(void)
 {
     Dl_info self, owner;
 
+    is_loaded = true;
     notice_modules();
     dladdr((void *)load, &self);
 

@@ -39,13 +39,11 @@ static void make_context(const struct invocation *invocation, const struct fault
 {
     const struct function *function = call_function(&invocation->call);
     const struct module *runtime = invocation->entry->module;
-    uint64_t context = 0;
 
     if (function->library != LIBRARY_RUNTIME || function->when_lost != STATUS_STICKY ||
         !(fault->deferred || fault->sticky || fault->error == function_library(function)->oom))
         return;
-    DEVICE_ASK(NULL, FN_cuCtxGetCurrent, (uintptr_t)&context);
-    if (context == 0)
+    if (!device_has_context())
         DEVICE_ASK(runtime, FN_cudaFree, 0);
 }
 

@@ -3,6 +3,7 @@
 #include "fork/files.h"
 #include "fork/sleepers.h"
 #include "fork/talk.h"
+#include "record/unwind.h"
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -18,19 +19,47 @@
 
 /* These concern only the trial itself, or only look. */
 static const short harmless[] = {
-    SYS_brk,           SYS_munmap,       SYS_mprotect,
-    SYS_mremap,        SYS_madvise,      SYS_close,
-    SYS_dup,           SYS_dup2,         SYS_dup3,
-    SYS_fstat,         SYS_newfstatat,   SYS_stat,
-    SYS_lstat,         SYS_statx,        SYS_access,
-    SYS_faccessat,     SYS_readlink,     SYS_getcwd,
-    SYS_chdir,         SYS_rt_sigreturn, SYS_rt_sigprocmask,
-    SYS_sigaltstack,   SYS_nanosleep,    SYS_clock_nanosleep,
-    SYS_clock_gettime, SYS_gettimeofday, SYS_times,
-    SYS_getrusage,     SYS_sched_yield,  SYS_sched_getaffinity,
-    SYS_getrandom,     SYS_uname,        SYS_sysinfo,
-    SYS_getuid,        SYS_geteuid,      SYS_getgid,
-    SYS_getegid,       SYS_exit_group,   SYS_restart_syscall,
+    SYS_brk,
+    SYS_munmap,
+    SYS_mprotect,
+    SYS_mremap,
+    SYS_madvise,
+    SYS_close,
+    SYS_dup,
+    SYS_dup2,
+    SYS_dup3,
+    SYS_fstat,
+    SYS_newfstatat,
+    SYS_stat,
+    SYS_lstat,
+    SYS_statx,
+    SYS_access,
+    SYS_faccessat,
+    SYS_readlink,
+    SYS_getcwd,
+    SYS_chdir,
+    SYS_rt_sigreturn,
+    SYS_rt_sigprocmask,
+    SYS_sigaltstack,
+    SYS_nanosleep,
+    SYS_clock_nanosleep,
+    SYS_clock_gettime,
+    SYS_gettimeofday,
+    SYS_times,
+    SYS_getrusage,
+    SYS_sched_yield,
+    SYS_sched_getaffinity,
+    SYS_getrandom,
+    SYS_uname,
+    SYS_sysinfo,
+    SYS_getuid,
+    SYS_geteuid,
+    SYS_getgid,
+    SYS_getegid,
+    SYS_exit_group,
+    SYS_restart_syscall,
+    SYS_sched_get_priority_min,
+    SYS_sched_get_priority_max,
 };
 
 /* The trial goes by its host's ids, which the program may have noted. */
@@ -44,15 +73,36 @@ void sandbox_prepare(void)
     files_prepare();
 }
 
+static bool find_openblas(const struct unwound_frame *frame, void *is_found)
+{
+    *(bool *)is_found = strstr(code_place_of(frame->address).path, "openblas") != NULL;
+    return !*(bool *)is_found;
+}
+
+/* NumPy loads OpenBLAS, which at exit wakes its idle workers only to see them end. Were it to give
+ * them work instead, it would wait for that until the trial's time is up. */
+static bool is_in_openblas(void)
+{
+    bool is_found = false;
+
+    unwind_stack(find_openblas, &is_found);
+    return is_found;
+}
+
 static long futex(const struct system_call *call)
 {
     uint32_t *word = (uint32_t *)call->arguments[0];
     long operation = call->arguments[1] & FUTEX_CMD_MASK;
     bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
 
-    if (waits ? *word != (uint32_t)call->arguments[2] || (call->arguments[3] && !sleepers_exist())
-              : operation == FUTEX_WAKE && !sleepers_wait_on((uintptr_t)word))
+    if (waits &&
+        (*word != (uint32_t)call->arguments[2] || (call->arguments[3] && !sleepers_exist())))
         return system_call_make(call);
+    if (operation == FUTEX_WAKE && (!sleepers_wait_on((uintptr_t)word) || is_in_openblas()))
+        return 0;
+    /* pthread_join() waits for the kernel to clear the thread's id. */
+    if (waits && sleepers_include((int)*word) && is_in_openblas())
+        return *word = 0;
     talk_abandon("another thread", "");
 }
 

@@ -19,7 +19,6 @@ static void find_other_device(const struct resource *resource, void *is_found)
 const char *takeover_prepare(void)
 {
     bool uses_other_device = false;
-    uint64_t context = 0;
 
     if (capture_is_open() || nccl_group_is_open())
         return "an open capture or group";
@@ -29,8 +28,7 @@ const char *takeover_prepare(void)
         return "a second device";
     if (DEVICE_ASK(NULL, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
         device_count = 1;
-    DEVICE_ASK(NULL, FN_cuCtxGetCurrent, (uintptr_t)&context);
-    if (context && DEVICE_ASK(NULL, FN_cuCtxSynchronize, 0) != 0)
+    if (device_has_context() && DEVICE_ASK(NULL, FN_cuCtxSynchronize, 0) != 0)
         return "a device that has failed";
     last_error_set_all_aside();
     return NULL;

@@ -1,4 +1,4 @@
-"""Starts the wheel's gpufault command. It stands apart, as importing gpufault loads the injector."""
+"""Starts the wheel's command. It stands apart because importing gpufault loads the injector."""
 
 import os
 import signal
