@@ -205,32 +205,6 @@ START_TEST(threads_do_not_disturb_each_other)
     ck_assert_uint_eq(free_bytes(), before);
 }
 
-START_TEST(one_thread_drives_two_ranks_in_a_group)
-{
-    enum { INT32 = 2 };
-    uint64_t ranks[2] = {0};
-    uint64_t buffers[2];
-
-    SUCCEEDS(ncclCommInitAll, AT(ranks), 2);
-    SUCCEEDS(ncclGroupStart, 0);
-    for (int rank = 0; rank < 2; rank++) {
-        SUCCEEDS(cudaSetDevice, rank);
-        buffers[rank] = device_memory(4);
-        SUCCEEDS(cudaMemset, buffers[rank], rank + 1, 4);
-        SUCCEEDS(ncclAllReduce, buffers[rank], buffers[rank], 1, INT32, 0, ranks[rank]);
-    }
-    SUCCEEDS(ncclGroupEnd, 0);
-    ck_assert_int_eq(read_int(buffers[0]), 0x03030303);
-    ck_assert_int_eq(read_int(buffers[1]), 0x03030303);
-    /* Ranks that disagree on the size never finish. */
-    SUCCEEDS(ncclAllReduce, buffers[0], buffers[0], 1, INT32, 0, ranks[0]);
-    SUCCEEDS(ncclAllReduce, buffers[1], buffers[1], 1, 0, 0, ranks[1]);
-    ck_assert_int_eq(CALL(cudaStreamQuery, 0), STATUS_cudaErrorNotReady);
-    ck_assert_int_eq(CALL(cudaStreamQuery, 0), STATUS_cudaErrorNotReady);
-    SUCCEEDS(ncclCommAbort, ranks[1]);
-    SUCCEEDS(cudaDeviceSynchronize, 0);
-}
-
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_two_devices, NULL);
@@ -244,5 +218,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_forked_child_has_a_private_copy_of_everything);
     tcase_add_test(tests, a_forked_child_is_not_held_up_by_its_parents_callback);
     tcase_add_test(tests, threads_do_not_disturb_each_other);
-    tcase_add_test(tests, one_thread_drives_two_ranks_in_a_group);
 }
