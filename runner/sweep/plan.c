@@ -185,12 +185,13 @@ static bool matches_any(char **globs, const char *name)
 /* A library's destructor that ends in a tail call returns to the C library, like a program's. */
 static bool is_made_by_vendor(const struct site_total *total)
 {
-for (unsigned index = 0; index < total->site->depth; index++) {
-const char *module = recording_module(total->process, &total->site->frames[index]);
+    for (unsigned index = 0; index < total->site->depth; index++) {
+        const char *module = recording_module(total->process, &total->site->frames[index]);
 
-if (!module_is_c_library(module)) return catalog_library_of_file(basename(module)) != LIBRARY_COUNT;
-}
-return false;
+        if (!module_is_c_library(module))
+            return catalog_library_of_file(basename(module)) != LIBRARY_COUNT;
+    }
+    return false;
 }
 
 /* A site belongs to the module that makes the call. */
