@@ -15,22 +15,19 @@ struct device_switch {
 /* What is remembered about a thread from one call to the next. */
 struct thread_state {
     struct thread_record *record;
-    int id;
-
-    struct site_record *failed; /* its latest call that failed, */
-    int failed_code;
-    struct site_record *in_slot; /* and the latest of those in the runtime */
-    bool worked_since_slot;
+    struct site_record *failed;  /* its latest call that failed, with `failed_code` */
+    struct site_record *in_slot; /* the latest of those in the runtime */
     struct site_record *faulted; /* its latest fault, until it puts work on the device again */
-    bool is_injecting;           /* a fault has fired in its current call */
-
-    int device;
-    bool knows_device; /* it has asked for the current device since the last switch */
+    struct site_record *group;   /* the outermost open one */
     struct device_switch switches[OPEN_SWITCH_LIMIT];
     unsigned switch_count;
-
-    struct site_record *group; /* the outermost open one */
     unsigned group_depth;
+    int id;
+    int failed_code;
+    int device;
+    bool knows_device; /* it has asked for the current device since the last switch */
+    bool worked_since_slot;
+    bool is_injecting; /* a fault has fired in its current call */
 };
 
 /* Forgets the records of an earlier recording. */

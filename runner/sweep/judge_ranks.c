@@ -58,15 +58,14 @@ void judge_ranks(struct hearing *hearing)
         return;
     for (unsigned index = 0; index < processes->len; index++) {
         const struct recording *process = processes->pdata[index];
-        const struct recording *next =
-            index + 1 < processes->len ? processes->pdata[index + 1] : NULL;
+        bool starts_rank = !busiest || process->header->rank != busiest->header->rank;
 
-        if (!busiest || process->header->calls > busiest->header->calls)
-            busiest = process;
-        if (next && next->header->rank == process->header->rank)
-            continue;
-        if (process->header->rank >= 0)
+        if (starts_rank && busiest)
             describe_rank(hearing, busiest);
-        busiest = NULL;
+        if (process->header->rank >= 0 &&
+            (starts_rank || process->header->calls > busiest->header->calls))
+            busiest = process;
     }
+    if (busiest)
+        describe_rank(hearing, busiest);
 }

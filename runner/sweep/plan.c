@@ -182,18 +182,6 @@ static bool matches_any(char **globs, const char *name)
     return false;
 }
 
-/* A library's destructor that ends in a tail call returns to the C library, like a program's. */
-static bool is_made_by_vendor(const struct site_total *total)
-{
-    for (unsigned index = 0; index < total->site->depth; index++) {
-        const char *module = recording_module(total->process, &total->site->frames[index]);
-
-        if (!module_is_c_library(module))
-            return catalog_library_of_file(basename(module)) != LIBRARY_COUNT;
-    }
-    return false;
-}
-
 /* A site belongs to the module that makes the call. */
 static const char *reason_to_skip(const struct site_total *total, const GPtrArray *stack,
                                   const struct plan_options *options)
@@ -260,7 +248,7 @@ GPtrArray *plan_make(const struct baseline *baseline, const struct plan_options 
         const struct site_total *total = trace->totals->pdata[index];
 
         if ((site_function(total->site)->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS)) ||
-            is_made_by_vendor(total) || (options->rank != NO_RANK && total->rank != options->rank))
+            (options->rank != NO_RANK && total->rank != options->rank))
             continue;
 
         g_autoptr(GPtrArray) stack = recording_name_site(total->process, symbols, total->site);

@@ -62,7 +62,7 @@ static bool add_stack(struct recording *recording, const struct record *record)
 
 static bool add_record(struct recording *recording, const struct record *record)
 {
-    switch (record->type) {
+    switch ((uint32_t)record->type) {
     case RECORD_UNFINISHED:
         return true;
     case RECORD_MODULE:

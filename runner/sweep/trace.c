@@ -26,6 +26,18 @@ const struct recording *trace_process(const struct trace *trace, int pid)
     return NULL;
 }
 
+/* A library's destructor that ends in a tail call returns to the C library, as a program's does. */
+static bool is_made_by_vendor(const struct recording *process, const struct site_record *site)
+{
+    for (unsigned index = 0; index < site->depth; index++) {
+        const char *module = recording_module(process, &site->frames[index]);
+
+        if (!module_is_c_library(module))
+            return index > 0 && catalog_library_of_file(basename(module)) != LIBRARY_COUNT;
+    }
+    return false;
+}
+
 static void total_add(struct trace *trace, const struct recording *process,
                       const struct site_record *site)
 {
@@ -72,7 +84,8 @@ struct trace *trace_new(GPtrArray *processes)
         trace->has_ranks |= previous_rank >= 0 && process->header->rank != previous_rank;
         previous_rank = process->header->rank;
         for (unsigned site = 0; site < process->sites->len; site++)
-            total_add(trace, process, process->sites->pdata[site]);
+            if (!is_made_by_vendor(process, process->sites->pdata[site]))
+                total_add(trace, process, process->sites->pdata[site]);
     }
     return trace;
 }

@@ -34,7 +34,7 @@ struct site_total {
 
 struct trace {
     GPtrArray *processes; /* struct recording, by rank and then by pid */
-    GPtrArray *totals;    /* struct site_total, in the same order */
+    GPtrArray *totals;    /* struct site_total, in the same order; the program's own sites only */
     GHashTable *total_by_key;
     bool incomplete;
     bool has_ranks; /* more than one */

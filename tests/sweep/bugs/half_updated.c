@@ -19,7 +19,8 @@ static bool mark(int index)
 int main(void)
 {
     for (int index = 0; index < 2; index++)
-        if (!mark(index) && !mark(index))
-            return 1;
+        for (int tries = 1; !mark(index); tries++)
+            if (tries == 2)
+                return 1;
     return 0;
 }

@@ -53,12 +53,13 @@ static void overflow_heap(void)
 
 static void scribble(void)
 {
+    const char *folder = getenv("FAULT_RECORD");
     char line[512];
     void *start;
     FILE *maps = fopen("/proc/self/maps", "r");
 
-    while (maps && fgets(line, sizeof line, maps))
-        if (strstr(line, getenv("FAULT_RECORD")) && sscanf(line, "%p", &start) == 1)
+    while (maps && folder && fgets(line, sizeof line, maps))
+        if (strstr(line, folder) && sscanf(line, "%p", &start) == 1)
             memset((char *)start + 72, 0xa5, 512);
     _exit(0);
 }

@@ -16,12 +16,13 @@ static void append(GByteArray *bytes, struct record *record, enum record_type ty
 static void append_site(GByteArray *bytes, uint64_t id, enum function_id function)
 {
     size_t size = sizeof(struct site_record) + 2 * sizeof(struct recorded_frame);
-    g_autofree struct site_record *site = g_malloc0(size);
+    struct site_record *site = g_malloc0(size);
 
     *site = (struct site_record){.id = id, .function = function, .depth = 2};
     site->counts = (struct site_counts){.calls = 1, .first_order = id, .last_order = id};
     site->counts.acquired = site->counts.released = id == ALLOCATION;
     append(bytes, &site->record, RECORD_SITE, size);
+    g_free(site);
 }
 
 /* Allocates, copies and frees. `faults` has a bit for each of those that fails. */
