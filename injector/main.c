@@ -19,8 +19,13 @@ static void notice_modules(void)
 }
 
 /* Every module's start-up code calls this, if it exists, before the module's constructors. */
-__attribute__((visibility("default"))) void __gmon_start__(void)
+__attribute__((visibility("default"), no_sanitize_address)) void __gmon_start__(void)
 {
+#ifdef __SANITIZE_ADDRESS__
+    extern void __asan_init(void);
+
+    __asan_init();
+#endif
     /* A module that is marked to start first, as Valgrind's is, comes before the C library. */
     if (environ || is_loaded)
         notice_modules();

@@ -80,3 +80,8 @@ configure() {
     [[ ! -f $2/CMakeCache.txt ]] || generator=()
     cmake -S "$1" -B "$2" "${generator[@]}" --log-level=WARNING "${@:3}" >/dev/null
 }
+
+# compile FOLDER FLAG...: shows the output only if it fails.
+compile() {
+    cmake --build "$@" --parallel "$(nproc)" &>"$1/build.log" || { cat "$1/build.log" >&2 && exit 1; }
+}

@@ -88,7 +88,7 @@ static void become_trial(const struct fork_trial *trial)
  * would give the thread a new id in the C library, which the locks that it holds do not know. */
 static void run_trial(const struct fork_trial *trial)
 {
-    const char *need = sleepers_list() ? NULL : "another thread";
+    const char *need = sleepers_list() ? NULL : "another thread, which is not asleep";
     int wait_status = W_EXITCODE(0, SIGKILL);
 
     if (!need && !device_is_simulated())

@@ -103,7 +103,7 @@ static long futex(const struct system_call *call)
     /* pthread_join() waits for the kernel to clear the thread's id. */
     if (waits && sleepers_include((int)*word) && is_in_openblas())
         return *word = 0;
-    talk_abandon("another thread", "");
+    talk_abandon("another thread, ", waits ? "to wait for it" : "to wake it");
 }
 
 static long signal_self(long process, long thread, long number)
