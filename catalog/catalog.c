@@ -1,7 +1,5 @@
 #include "catalog.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,20 +58,14 @@ const char *catalog_status_name(enum library_id library, int code)
     return status ? catalog_text(status->name) : "an unnamed status";
 }
 
-static bool matches_any(const char *globs, const char *name)
+static bool starts_with_any(const char *prefixes, const char *name)
 {
-    while (*globs) {
-        size_t length = strcspn(globs, " ");
-        char glob[64];
+    while (*prefixes) {
+        size_t length = strcspn(prefixes, " ");
 
-        /* This runs for every module of every process, and nearly all differ in the first letters.
-         */
-        if (strncmp(globs, name, strcspn(globs, " *?[")) == 0) {
-            snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
-            if (fnmatch(glob, name, 0) == 0)
-                return true;
-        }
-        globs += length + (globs[length] == ' ');
+        if (strncmp(prefixes, name, length) == 0)
+            return true;
+        prefixes += length + (prefixes[length] == ' ');
     }
     return false;
 }
@@ -83,7 +75,7 @@ enum library_id catalog_library_of_file(const char *soname)
     enum library_id library = 0;
 
     while (library < LIBRARY_COUNT &&
-           !matches_any(catalog_text(catalog_libraries[library].files), soname))
+           !starts_with_any(catalog_text(catalog_libraries[library].files), soname))
         library++;
     return library;
 }
@@ -91,5 +83,5 @@ enum library_id catalog_library_of_file(const char *soname)
 bool catalog_is_vendor_file(const char *soname)
 {
     return catalog_library_of_file(soname) != LIBRARY_COUNT ||
-           matches_any(catalog_text(catalog_other_vendor_files), soname);
+           starts_with_any(catalog_text(catalog_other_vendor_files), soname);
 }

@@ -18,7 +18,7 @@ typedef uint32_t text_id;
 struct library {
     text_id name;    /* as in a spec: "runtime" */
     text_id title;   /* as in prose: "the CUDA runtime" */
-    text_id files;   /* globs for its shared objects, separated by spaces */
+    text_id files;   /* how its sonames start, separated by spaces */
     int oom;         /* its status when out of memory, */
     int fatal;       /* when the context is lost, */
     int unsupported; /* for what the device cannot do, */

@@ -56,6 +56,12 @@ function(gpufault_enable)
     foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
         # The property, because a target takes only one of target_link_libraries()'s two forms.
         set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES gpufault::inject)
-        _gpufault_enable_program($<TARGET_FILE:${target}> "${arg_DEVICE}")
+        get_target_property(type ${target} TYPE)
+        if(type STREQUAL "EXECUTABLE")
+            _gpufault_enable_program($<TARGET_FILE:${target}> "${arg_DEVICE}")
+        else()
+            # Any test may load a library.
+            _gpufault_enable_program(ALL "${arg_DEVICE}")
+        endif()
     endforeach()
 endfunction()

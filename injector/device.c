@@ -3,6 +3,7 @@
 #include "catalog_layouts.h"
 #include "configuration.h"
 #include "driver.h"
+#include "intercept/modules.h"
 #include "notice.h"
 #include "process.h"
 #include "record/record.h"
@@ -11,7 +12,7 @@
 _Static_assert((int)SETTINGS_MAX_DEVICES == SIMULATOR_MAX_DEVICES, "FAULT_DEVICE=sim:N");
 
 static _Atomic enum device_choice choice = DEVICE_AUTO;
-static const struct module *_Atomic driver;
+static atomic_uint driver_copy;
 static uint64_t (*replacement)(struct invocation *);
 
 void device_start(void)
@@ -27,14 +28,16 @@ void device_start(void)
 void device_note_module(const struct module *module)
 {
     if (module->has_library[LIBRARY_DRIVER])
-        driver = module;
+        driver_copy = module->copy;
     if (module->has_library[LIBRARY_RUNTIME])
         simulator_note_runtime(module->copy, module->version);
 }
 
 const struct module *device_driver(void)
 {
-    return driver;
+    const struct module *module = modules_get(driver_copy);
+
+    return module && module->has_library[LIBRARY_DRIVER] ? module : NULL;
 }
 
 void device_replace(uint64_t (*call)(struct invocation *))
@@ -106,7 +109,7 @@ int device_ask(const struct module *module, enum function_id function, const uin
                size_t count)
 {
     const struct module *owner =
-        catalog_functions[function].library == LIBRARY_DRIVER ? driver : module;
+        catalog_functions[function].library == LIBRARY_DRIVER ? device_driver() : module;
     const struct entry *entry = owner ? module_entry(owner, function) : NULL;
     struct call call = {.symbol = entry ? entry->symbol : NULL, .copy = owner ? owner->copy : 0};
     uint64_t result = -1;

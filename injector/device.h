@@ -19,7 +19,7 @@ bool device_is_simulated(void);
 /* True until it is settled otherwise. */
 bool device_may_be_simulated(void);
 
-/* NULL until the driver is loaded. */
+/* NULL while the driver is not loaded. */
 const struct module *device_driver(void);
 
 /* From now on the device is simulated, and `call` stands in for device_call(). */

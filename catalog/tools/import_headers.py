@@ -22,7 +22,7 @@ def tool_output(*command: str | Path) -> str:
 def exported_names(toolkit: Path, library: SectionProxy) -> set[str]:
     folders = (toolkit / "lib", toolkit / "lib/stubs")
     for folder in folders:
-        files = [file for glob in library["files"].split() for file in folder.glob(glob)]
+        files = [file for start in library["files"].split() for file in folder.glob(f"{start}*")]
         if files:
             return set(re.findall(r" [TW] (\w+)", tool_output("nm", "-D", *files)))
     return set()

@@ -12,10 +12,14 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+enum { MAX_OWN_DESCRIPTORS = 4096 };
 enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/null, /dev/zero and /dev/urandom */
 
 /* Where the engine reads the output. The program may have moved either, or redirected its own. */
 static struct stat outputs[2];
+
+/* The descriptors whose offset the host does not share. */
+static bool is_own[MAX_OWN_DESCRIPTORS];
 
 void files_prepare(void)
 {
@@ -27,6 +31,11 @@ void files_prepare(void)
     }
 }
 
+static bool is_memory_device(const struct stat *status)
+{
+    return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEMORY_DEVICES;
+}
+
 /* Whether using it leaves no trace for the host. So it is with a descriptor that is not open. */
 static bool is_harmless(long file, struct stat *status)
 {
@@ -35,7 +44,18 @@ static bool is_harmless(long file, struct stat *status)
     for (int index = 0; index < 2; index++)
         if (status->st_ino == outputs[index].st_ino && status->st_dev == outputs[index].st_dev)
             return true;
-    return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEMORY_DEVICES;
+    return is_memory_device(status);
+}
+
+static bool has_own_offset(long file)
+{
+    return (unsigned)file < MAX_OWN_DESCRIPTORS && is_own[(unsigned)file];
+}
+
+static void set_own_offset(long file, bool has_one)
+{
+    if ((unsigned)file < MAX_OWN_DESCRIPTORS)
+        is_own[(unsigned)file] = has_one;
 }
 
 /* Gives the descriptor an offset of its own. The host waits, so the shared one stands still. */
@@ -44,7 +64,7 @@ static void unshare_offset(long file)
     char path[40];
     struct stat status = {0};
 
-    if (is_harmless(file, &status))
+    if (has_own_offset(file) || is_harmless(file, &status))
         return;
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         talk_abandon("input from a pipe, a socket or a device", "");
@@ -58,6 +78,7 @@ static void unshare_offset(long file)
         SYSTEM_CALL(SYS_dup2, own, file) < 0)
         talk_abandon("a file that cannot be opened again", "");
     SYSTEM_CALL(SYS_close, own);
+    set_own_offset(file, true);
 }
 
 static void check_open(long folder, long path, long flags)
@@ -66,9 +87,10 @@ static void check_open(long folder, long path, long flags)
 
     if (flags & (O_ACCMODE | O_CREAT | O_TRUNC))
         talk_abandon("to write a file", "");
-    /* Merely opening one is seen at its other end. */
-    if (SYSTEM_CALL(SYS_newfstatat, folder, path, (long)&status) == 0 && S_ISFIFO(status.st_mode))
-        talk_abandon("a named pipe", "");
+    /* Merely opening a pipe is seen at its other end. */
+    if (SYSTEM_CALL(SYS_newfstatat, folder, path, (long)&status) == 0 && !S_ISREG(status.st_mode) &&
+        !S_ISDIR(status.st_mode) && !is_memory_device(&status))
+        talk_abandon("a named pipe or a device", "");
 }
 
 static bool is_allowed(const struct system_call *call)
@@ -105,11 +127,20 @@ static bool is_allowed(const struct system_call *call)
     }
 }
 
+static bool duplicates(const struct system_call *call)
+{
+    return call->number == SYS_dup || call->number == SYS_dup2 || call->number == SYS_dup3 ||
+           (call->number == SYS_fcntl &&
+            (call->arguments[1] == F_DUPFD || call->arguments[1] == F_DUPFD_CLOEXEC));
+}
+
 bool files_answer(const struct system_call *call, long *result)
 {
-    if (!is_allowed(call))
+    if (!duplicates(call) && !is_allowed(call))
         return false;
     *result = system_call_make(call);
+    if (call->number == SYS_openat || duplicates(call))
+        set_own_offset(*result, call->number == SYS_openat || has_own_offset(call->arguments[0]));
     if (*result == -EFAULT)
         talk_abandon("memory that it does not have", "");
     return true;

@@ -25,9 +25,6 @@ static const short harmless[] = {
     SYS_mremap,
     SYS_madvise,
     SYS_close,
-    SYS_dup,
-    SYS_dup2,
-    SYS_dup3,
     SYS_fstat,
     SYS_newfstatat,
     SYS_stat,
@@ -100,8 +97,8 @@ static long futex(const struct system_call *call)
         return system_call_make(call);
     if (operation == FUTEX_WAKE && (!sleepers_wait_on((uintptr_t)word) || is_in_openblas()))
         return 0;
-    /* pthread_join() waits for the kernel to clear the thread's id. */
-    if (waits && sleepers_include((int)*word) && is_in_openblas())
+    /* A worker's end clears both its id and its hold on the condition that it slept on. */
+    if (waits && is_in_openblas())
         return *word = 0;
     talk_abandon("another thread, ", waits ? "to wait for it" : "to wake it");
 }

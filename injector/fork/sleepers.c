@@ -93,11 +93,3 @@ bool sleepers_wait_on(uintptr_t address)
             return true;
     return false;
 }
-
-bool sleepers_include(int thread)
-{
-    for (unsigned index = 0; index < sleeper_count; index++)
-        if (sleepers[index].thread == thread)
-            return true;
-    return false;
-}

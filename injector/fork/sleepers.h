@@ -12,5 +12,3 @@ bool sleepers_exist(void);
 
 /* Whether one sleeps on this futex. */
 bool sleepers_wait_on(uintptr_t address);
-
-bool sleepers_include(int thread);
