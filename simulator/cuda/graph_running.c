@@ -79,17 +79,16 @@ int model_graph_instantiate(struct request *request)
 {
     struct graph *graph = argument(request, 0) ? executable_clone(argument(request, 1)) : NULL;
     const struct parameter *third = request_parameter(request, 2);
-    char *parameters = argument_pointer(request, 2);
+    struct instantiation *parameters = argument_pointer(request, 2);
 
     if (!graph)
         return INVALID_VALUE;
     if (third->kind == PARAMETER_INTEGER) {
         graph->flags = argument(request, 2);
-    } else if (parameters && third->pointee_size == SIZE_cudaGraphInstantiateParams_st(CUDA_13)) {
-        size_t outputs = OFFSET_cudaGraphInstantiateParams_st_errNode_out(CUDA_13);
-
-        memcpy(&graph->flags, parameters, sizeof graph->flags);
-        memset(parameters + outputs, 0, third->pointee_size - outputs);
+    } else if (parameters && third->pointee_size == sizeof *parameters) {
+        graph->flags = parameters->flags;
+        parameters->failed_node = 0;
+        parameters->result = 0;
     }
     return reply(request, 0, graph->object.handle);
 }

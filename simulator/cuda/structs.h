@@ -73,7 +73,7 @@ struct fill_parameters { /* cudaMemsetParams */
     uint64_t width, height;
 };
 
-struct launch_shape { /* the start of CUlaunchConfig and of cudaLaunchConfig_t */
+struct launch_shape {
     struct dimensions grid, block;
     uint32_t shared_bytes;
 };
@@ -107,4 +107,14 @@ struct update_result { /* cudaGraphExecUpdateResultInfo */
 struct kernel_attributes { /* the start of cudaFuncAttributes */
     uint64_t shared_bytes, constant_bytes, local_bytes;
     int threads, registers, ptx_version, binary_version, cache_mode, dynamic_shared_bytes, carveout;
+};
+
+struct launch_config { /* the start of CUlaunchConfig and of cudaLaunchConfig_t */
+    struct launch_shape shape;
+    uint64_t stream;
+};
+
+struct instantiation { /* cudaGraphInstantiateParams */
+    uint64_t flags, upload_stream, failed_node;
+    int result;
 };

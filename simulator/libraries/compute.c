@@ -7,8 +7,6 @@
 #include "state/blocks.h"
 #include "state/bytes.h"
 
-enum { WORKSPACE_SIZE = 256 };
-
 static bool is_written(const struct parameter *parameter)
 {
     /* Some functions give the same names to inputs. */

@@ -5,6 +5,9 @@
 
 enum { HANDLE_SETTINGS = 16 };
 
+/* The answer to every question about the size of a workspace. */
+enum { WORKSPACE_SIZE = 256 };
+
 struct library_handle {
     struct object object;
     uint64_t stream;

@@ -1,6 +1,7 @@
 #include "state/stream.h"
 
 #include "cuda/capture.h"
+#include "cuda/structs.h"
 
 #include <stdlib.h>
 
@@ -54,20 +55,13 @@ struct stream *stream_find(const struct request *request, uint64_t handle)
 static uint64_t stream_argument(const struct request *request)
 {
     int index = request_find(request, RESOURCE_STREAM);
-    const char *config;
-    uint64_t handle = 0;
+    const struct launch_config *config;
 
     if (index >= 0)
         return argument(request, index);
-    config = (const char *)(uintptr_t)call_role(request->call, ROLE_LAUNCH_CONFIG, 0);
-    if (config)
-        memcpy(&handle, config + OFFSET_CUlaunchConfig_st_hStream(CUDA_13), sizeof handle);
-    return handle;
+    config = (const struct launch_config *)call_role(request->call, ROLE_LAUNCH_CONFIG, 0);
+    return config ? config->stream : 0;
 }
-
-_Static_assert(OFFSET_CUlaunchConfig_st_hStream(CUDA_13) ==
-                   OFFSET_cudaLaunchConfig_st_stream(CUDA_12),
-               "both launch configurations keep the stream in one place");
 
 int stream_require(struct request *request)
 {

@@ -90,7 +90,8 @@ PROBE(entry_points)
     SHOW_BOTH(cuGetProcAddress("cuMemcpy", &entry, 12000, 2, &found), entry == cuMemcpy);
     SHOW_BOTH(cuGetProcAddress("cuNothing", &entry, 12000, 0, &found), found);
     SHOW(entry == NULL);
-    SHOW_BOTH(cudaGetDriverEntryPointByVersion("cuInit", &entry, 12000, 0, &result), entry == cuInit);
+    SHOW_BOTH(cudaGetDriverEntryPointByVersion("cuInit", &entry, 12000, 0, &result),
+              entry == cuInit);
     SHOW_BOTH(cudaGetDriverEntryPointByVersion("cuNothing", &entry, 12000, 0, &result), result);
     SHOW_BOTH(cuGetErrorName(2, &text), strcmp(text, "CUDA_ERROR_OUT_OF_MEMORY"));
     SHOW_BOTH(cuGetErrorString(12345, &text), text == NULL);

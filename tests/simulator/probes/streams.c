@@ -54,7 +54,8 @@ PROBE(launches)
     SHOW(cudaLaunchKernel(empty_kernel, one, one, NULL, 100000, NULL));
     SHOW(cudaLaunchCooperativeKernel(empty_kernel, one, one, NULL, 0, NULL));
     SHOW(cudaLaunchCooperativeKernel(empty_kernel, (dim3){100000, 1, 1}, one, NULL, 0, NULL));
-    SHOW(cudaLaunchKernelExC(&(cudaLaunchConfig_t){.gridDim = one, .blockDim = one}, empty_kernel, NULL));
+    SHOW(cudaLaunchKernelExC(&(cudaLaunchConfig_t){.gridDim = one, .blockDim = one}, empty_kernel,
+                             NULL));
     SHOW(cudaLaunchKernelExC(&(cudaLaunchConfig_t){.gridDim = one}, empty_kernel, NULL));
     SHOW_BOTH(cudaFuncGetAttributes(&attributes, empty_kernel), attributes.maxThreadsPerBlock);
     SHOW(attributes.ptxVersion);
@@ -63,8 +64,10 @@ PROBE(launches)
     SHOW_BOTH(cudaFuncGetName(&name, empty_kernel), strcmp(name, "_Z5emptyv"));
     SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 1, 0), blocks);
     SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 256, 0), blocks);
-    SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 64, 40000), blocks);
-    SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 2048, 0), blocks);
+    SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 64, 40000),
+              blocks);
+    SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 2048, 0),
+              blocks);
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 0, 0));
     SHOW(cudaDeviceSynchronize());
 }

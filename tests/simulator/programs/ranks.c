@@ -27,7 +27,7 @@ struct rank {
 static struct {
     ncclUniqueId id;
     pthread_barrier_t barrier;
-} *shared;
+} * shared;
 static int size;
 static void (*scenario)(struct rank *);
 
@@ -292,9 +292,14 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(struct rank *);
-    } scenarios[] = {{"collectives", collectives}, {"unattended", unattended}, {"split", split},
-                     {"idle", idle}, {"aborted", aborted}, {"killed", killed},
-                     {"watchdog", watchdog}, {"shrink", shrink}};
+    } scenarios[] = {{"collectives", collectives},
+                     {"unattended", unattended},
+                     {"split", split},
+                     {"idle", idle},
+                     {"aborted", aborted},
+                     {"killed", killed},
+                     {"watchdog", watchdog},
+                     {"shrink", shrink}};
     pthread_barrierattr_t attributes;
 
     REQUIRE(count == 4);

@@ -1,4 +1,5 @@
 #include "calling.h"
+#include "catalog_layouts.h"
 
 #include <stdlib.h>
 
@@ -61,6 +62,22 @@ START_TEST(a_count_that_no_role_explains_is_never_left_unwritten)
                      STATUS_CUSOLVER_STATUS_NOT_SUPPORTED);
 }
 
+START_TEST(cudnn_finds_one_engine_and_admits_what_it_does_not_know)
+{
+    uint64_t descriptor = 0;
+    int64_t count = 0;
+
+    SUCCEEDS(cudnnBackendCreateDescriptor, 0, AT(descriptor));
+    SUCCEEDS(cudnnBackendFinalize, descriptor);
+    SUCCEEDS(cudnnBackendGetAttribute, descriptor, VALUE_CUDNN_ATTR_ENGINEHEUR_RESULTS, 0, 0,
+             AT(count));
+    ck_assert_int_eq(count, 1);
+    ck_assert_int_eq(CALL(cudnnBackendGetAttribute, descriptor, VALUE_CUDNN_ATTR_TENSOR_STRIDES),
+                     STATUS_CUDNN_STATUS_NOT_SUPPORTED);
+    SUCCEEDS(cudnnBackendDestroyDescriptor, descriptor);
+    ck_assert_int_eq(CALL(cudnnBackendFinalize, descriptor), STATUS_CUDNN_STATUS_BAD_PARAM);
+}
+
 static bool calls_back(const struct symbol *symbol)
 {
     const char *name = catalog_text(symbol->name);
@@ -119,5 +136,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_function_in_use_is_modelled);
     tcase_add_test(tests, an_unmodelled_function_fails_as_not_supported);
     tcase_add_test(tests, a_count_that_no_role_explains_is_never_left_unwritten);
+    tcase_add_test(tests, cudnn_finds_one_engine_and_admits_what_it_does_not_know);
     tcase_add_loop_test(tests, no_call_crashes_on_wrong_handles_and_null_pointers, 0, 4);
 }

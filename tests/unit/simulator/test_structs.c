@@ -24,6 +24,9 @@ START_TEST(kernels_and_graphs_are_laid_out_as_in_the_headers)
 {
     SAME_PLACE(launch_shape, shared_bytes, cudaLaunchConfig_t, dynamicSmemBytes);
     SAME_PLACE(launch_shape, shared_bytes, CUlaunchConfig, sharedMemBytes);
+    SAME_PLACE(launch_config, stream, cudaLaunchConfig_t, stream);
+    SAME_PLACE(launch_config, stream, CUlaunchConfig, hStream);
+    SAME_PLACE(instantiation, result, cudaGraphInstantiateParams, result_out);
     SAME_PLACE(kernel_parameters, shape.shared_bytes, struct cudaKernelNodeParams, sharedMemBytes);
     SAME_PLACE(kernel_parameters, shape.block, CUDA_KERNEL_NODE_PARAMS, blockDimX);
     SAME_PLACE(kernel_attributes, carveout, struct cudaFuncAttributes, preferredShmemCarveout);
