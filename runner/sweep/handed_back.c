@@ -104,6 +104,25 @@ static int loop_level(const struct hearing *hearing, const struct fired *fault)
     return outside.count > 0 ? real_level(&outside, (int)outside.count - 1) : 0;
 }
 
+/* A stack is cut short at the limit of its depth, and by code that has no unwind tables. A whole
+ * one ends in the C library's start of a thread, or in that of the program and then _start. */
+static bool is_whole(const struct fired *fault)
+{
+    const struct site_record *site = fault->site;
+
+    return site->depth > 2 && site->depth < STACK_LIMIT &&
+           module_is_c_library(recording_module(fault->process, &site->frames[site->depth - 2]));
+}
+
+static bool has_same_root(const struct fired *fault, const struct recorded_frame *frames,
+                          size_t depth)
+{
+    const struct recorded_frame *root = &fault->site->frames[fault->site->depth - 1];
+
+    return depth > 0 && frames[depth - 1].module == root->module &&
+           frames[depth - 1].offset == root->offset;
+}
+
 static bool thread_has_ended(const struct fired *fault)
 {
     for (unsigned index = 0; index < fault->process->threads->len; index++)
@@ -121,17 +140,18 @@ static bool has_returned(const struct hearing *hearing, const struct fired *faul
 
     if (!end && process->header->signal)
         end = recording_stack(process, STACK_AT_SIGNAL, fault->event->thread);
-    if (end) {
+    if (end && has_same_root(fault, end->frames, end->depth)) {
         LEVELS ending = levels_of(hearing, process, end->frames, end->depth);
 
         /* A compiler merges the calls of exit() in a real frame, whichever function has them. */
-        if (end->depth < STACK_LIMIT && common_level(failing, &ending) < real_level(failing, level))
+        if (common_level(failing, &ending) < real_level(failing, level))
             return true;
     }
     for (unsigned index = 0; index < process->sites->len; index++) {
         const struct site_record *site = process->sites->pdata[index];
 
-        if (site->counts.last_order <= fault->event->order || site->depth == STACK_LIMIT ||
+        if (site->counts.last_order <= fault->event->order ||
+            !has_same_root(fault, site->frames, site->depth) ||
             site->last_thread != fault->event->thread ||
             !baseline_total(hearing->baseline, process, site->id))
             continue;
@@ -154,7 +174,7 @@ bool handed_back(const struct hearing *hearing, const struct fired *fault,
     int level = common_level(&failing, &holding);
 
     *name = NULL;
-    if (level < 0 || fault->site->depth == STACK_LIMIT || acquiring->depth == STACK_LIMIT)
+    if (level < 0 || !is_whole(fault) || !has_same_root(fault, acquiring->frames, acquiring->depth))
         return false;
     if (fault->event->call > 1) {
         int loop = loop_level(hearing, fault);

@@ -168,7 +168,7 @@ static bool report_termination(struct hearing *hearing, const struct recording *
     GPtrArray *named = recording_name_frames(process, hearing->symbols, stack->frames + index,
                                              stack->depth - index);
     const struct frame *frame = likeliest_noexcept(named);
-    const char *name = function_short_name(frame ? frame->function : NULL, "a function");
+    const char *name = function_short_name(frame ? frame->function : NULL, "an unnamed function");
     struct finding *finding =
         finding_add(hearing->trial->findings, FINDING_TERMINATED,
                     "an exception reached %s, which %s, so std::terminate ended the program", name,

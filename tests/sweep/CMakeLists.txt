@@ -41,4 +41,7 @@ foreach(source IN LISTS sources)
     endforeach()
 endforeach()
 
+sweep_program(sweep.no_unwind_tables correct/exits_with_memory.c O2 0 cudart)
+target_compile_options(sweep.no_unwind_tables.O2 PRIVATE -fno-asynchronous-unwind-tables)
+
 gpufault_python_tests()

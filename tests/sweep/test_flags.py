@@ -79,6 +79,10 @@ def test_a_stripped_program_gets_the_same_findings(product, sweep, program, tmp_
         assert sweep(stripped).kinds == kinds
 
 
+def test_stacks_that_are_cut_short_show_no_leak(sweep, program):
+    sweep(program("no_unwind_tables")).assert_clean()
+
+
 def test_strict_makes_notes_findings(sweep, program):
     assert sweep(program("exits_with_memory"), flags=["--strict"]).kinds == {"leak", "ignored"}
 
