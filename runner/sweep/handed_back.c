@@ -132,6 +132,17 @@ static bool thread_has_ended(const struct fired *fault)
     return true;
 }
 
+/* An exception that nobody catches runs no destructor of the objects that own the resources. */
+static bool ended_by_exception(const struct recording *process)
+{
+    const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
+
+    for (unsigned index = 0; stack && process->header->signal && index < stack->depth; index++)
+        if (is_in_cxx_runtime(process, &stack->frames[index]))
+            return true;
+    return false;
+}
+
 static bool has_returned(const struct hearing *hearing, const struct fired *fault,
                          const struct levels *failing, int level)
 {
@@ -174,6 +185,10 @@ bool handed_back(const struct hearing *hearing, const struct fired *fault,
     int level = common_level(&failing, &holding);
 
     *name = NULL;
+    /* A failure that nobody saw was handed to nobody. An acquisition's shows in its output too. */
+    if (fault->event->kind == EVENT_FAULT && !fault->function->acquires &&
+        (fault->event->detail & (FAULT_STATUS_DROPPED | FAULT_STATUS_SHELVED)))
+        return false;
     if (level < 0 || !is_whole(fault) || !has_same_root(fault, acquiring->frames, acquiring->depth))
         return false;
     if (fault->event->call > 1) {
@@ -188,5 +203,5 @@ bool handed_back(const struct hearing *hearing, const struct fired *fault,
         return false;
     *name = function;
     return acquiring->counts.first_order < fault->event->order &&
-           has_returned(hearing, fault, &failing, level);
+           !ended_by_exception(fault->process) && has_returned(hearing, fault, &failing, level);
 }

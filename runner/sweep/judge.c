@@ -29,18 +29,29 @@ void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *f
 
 const char *function_short_name(const char *name, const char *unknown)
 {
-    const char *end = name ? strrchr(name, ')') : NULL;
+    if (!name)
+        return unknown;
 
-    if (!end)
-        return name ? name : unknown;
-    for (int depth = 1; depth > 0 && end > name;) {
-        end--;
-        depth += (*end == ')') - (*end == '(');
+    g_autoptr(GString) plain = g_string_new(NULL);
+    int depth = 0;
+
+    for (const char *at = name; *at && (depth > 0 || *at != '['); at++) {
+        depth += *at == '<' || *at == '(';
+        if (depth == 0)
+            g_string_append_c(plain, *at);
+        depth -= *at == '>' || *at == ')';
     }
 
-    g_autofree char *start = g_strndup(name, end - name);
+    g_autoptr(GRegex) last_parts =
+        g_regex_new("(\\w+::)?[~\\w.]+(?=( const)? *$)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
 
-    return *start ? g_intern_string(start) : name;
+    if (strstr(name, "operator") || !g_regex_match(last_parts, plain->str, 0, &match))
+        return name;
+
+    g_autofree char *found = g_match_info_fetch(match, 0);
+
+    return g_intern_string(found);
 }
 
 /* Also returns a function that the run needed, the clean run did not, and nothing models. */
@@ -65,11 +76,6 @@ static const char *collect_faults(struct hearing *hearing)
         }
     }
     return unmodelled;
-}
-
-static bool is_substantial(const struct function *function)
-{
-    return function_does_work(function) || function->acquires;
 }
 
 /* For a call that the clean run does not make. Gathering facts for a message is no change of

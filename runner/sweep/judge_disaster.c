@@ -101,7 +101,7 @@ static bool is_named(const struct frame *frame, const char *name)
     return frame->function && g_str_has_prefix(frame->function, name);
 }
 
-static bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame)
+bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame)
 {
     const char *path = recording_module(process, frame);
 

@@ -15,7 +15,8 @@ static uint64_t left_over(const struct site_record *site, const struct site_tota
 /* A program that did not stop on the error has no excuse for what it leaves. */
 static bool carried_on(const struct hearing *hearing)
 {
-    return hearing->course.resumed && !outcome_failed(hearing->outcome);
+    return hearing->course.resumed && (hearing->trial->verdict == VERDICT_RECOVERED ||
+                                       hearing->trial->verdict == VERDICT_IGNORED);
 }
 
 /* Once releases fail, there is little point in trying the rest. */
@@ -36,9 +37,8 @@ static bool worked_on_wrong_device(const struct hearing *hearing, const struct r
     for (unsigned index = 0; index < process->sites->len; index++) {
         const struct site_record *site = process->sites->pdata[index];
         const struct site_total *usual = baseline_total(hearing->baseline, process, site->id);
-        const struct function *function = site_function(site);
 
-        if (usual && (function_does_work(function) || function->acquires) &&
+        if (usual && is_substantial(site_function(site)) &&
             (site->counts.devices & ~usual->devices))
             return true;
     }
@@ -89,6 +89,24 @@ static void report_leak(struct hearing *hearing, const struct fired *fault,
     hearing_point_at(hearing, finding, fault->process, site, "acquired here", true);
 }
 
+/* A program may learn of a fault only from a later call, and then it is that one that it hands
+ * back. */
+static struct fired stopping_failure(const struct hearing *hearing, struct fired fault)
+{
+    const struct recording *process = fault.process;
+
+    for (unsigned index = 0; index < process->events->len; index++) {
+        const struct event_record *event = process->events->pdata[index];
+        const struct site_record *site = recording_site(process, event->site);
+
+        if ((event->kind == EVENT_FAILURE || event->kind == EVENT_SLOT_READ) &&
+            event->order > fault.event->order && event->thread == fault.event->thread &&
+            !site_function(site)->releases && baseline_total(hearing->baseline, process, site->id))
+            fault = (struct fired){process, event, site, site_function(site)};
+    }
+    return fault;
+}
+
 static void judge_process(struct hearing *hearing, const struct fired *fault)
 {
     const struct recording *process = fault->process;
@@ -132,7 +150,11 @@ void judge_resources(struct hearing *hearing)
     for (unsigned index = 0; index < hearing->faults->len; index++) {
         const struct fired *fault = hearing_fault(hearing, index);
 
-        if (index + 1 == hearing->faults->len || fault[1].process != fault->process)
-            judge_process(hearing, fault);
+        if (index + 1 < hearing->faults->len && fault[1].process == fault->process)
+            continue;
+
+        struct fired last = stopping_failure(hearing, *fault);
+
+        judge_process(hearing, &last);
     }
 }
