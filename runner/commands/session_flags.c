@@ -76,7 +76,12 @@ static bool read_time(char *text, const char *flag, double *time_s, struct error
 
     if (!text)
         return true;
-    if (!quantity_parse_duration(g_strstrip(text), &time_ns, err))
+
+    /* A bare number is seconds, as for timeout(1) and ctest. */
+    bool is_bare = *g_strstrip(text) && strspn(text, "0123456789.") == strlen(text);
+    g_autofree char *with_unit = g_strconcat(text, is_bare ? "s" : "", NULL);
+
+    if (!quantity_parse_duration(with_unit, &time_ns, err))
         return flag_blame(flag, err);
     *time_s = (double)time_ns / 1e9;
     return time_ns > 0 || error_set(err, "%s: the time must be more than 0", flag);

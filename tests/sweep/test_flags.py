@@ -130,7 +130,7 @@ def test_ctest_suite(sweep, program, tmp_path):
         ("--shard 3/2 -- APP", "from 1 to 2"),
         ("--shard 3 -- APP", "such as 2/8"),
         ("-j 0 -- APP", "--jobs"),
-        ("--budget 5 -- APP", "--budget"),
+        ("--budget soon -- APP", "--budget"),
         ("--engine warp -- APP", "--engine"),
         ("--quick --thorough -- APP", "not both"),
         ("--input /no/such/file -- APP", "--input"),

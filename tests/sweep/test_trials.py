@@ -121,7 +121,7 @@ def test_cost_does_not_grow_with_calls(sweep, program):
 def test_the_budget_gives_a_partial_report(sweep, program):
     script = f"sleep 0.1; exec {program('many_calls')}"
     result = sweep(
-        "sh", "-c", script, flags=[*SIM, "--budget", "2s", "-j", "1", "--engine", "restart"]
+        "sh", "-c", script, flags=[*SIM, "--budget", "2", "-j", "1", "--engine", "restart"]
     )
     assert result.gaps == {"budget"}
     assert 0 < len(result.trials) < 100
