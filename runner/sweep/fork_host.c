@@ -67,7 +67,9 @@ static const char *need_shown_by(int wait_status)
 
     if (signal == SIGKILL)
         return "the watchdog";
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGSYS ? "a crash of its own" : NULL;
+    if (signal == SIGSYS)
+        return "a system call with signals blocked, as for a new thread";
+    return signal == SIGSEGV || signal == SIGBUS ? "a crash of its own" : NULL;
 }
 
 static struct outcome *trial_outcome(const struct host *host, struct process *process,

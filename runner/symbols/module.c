@@ -1,5 +1,6 @@
 #include "symbols/module.h"
 
+#include "symbols/function_table.h"
 #include "symbols/names.h"
 
 #include <dwarf.h>
@@ -12,6 +13,7 @@ struct module {
     Dwfl *session;
     Dwfl_Module *elf;  /* NULL if the file cannot be read */
     GArray *units;     /* struct unit_range, made on first use */
+    GArray *functions; /* likewise */
     GHashTable *known; /* offset to frames */
 };
 
@@ -55,6 +57,7 @@ struct module *module_open(const char *path, bool with_lines)
 void module_close(struct module *module)
 {
     g_clear_pointer(&module->units, g_array_unref);
+    g_clear_pointer(&module->functions, g_array_unref);
     g_hash_table_unref(module->known);
     dwfl_end(module->session);
     g_free(module);
@@ -179,15 +182,15 @@ static void add_inlined_frames(GPtrArray *frames, struct frame *outer, Dwarf_Die
 static void module_describe(struct module *module, struct frame *frame, GPtrArray *frames)
 {
     Dwarf_Addr address = frame->offset;
-    GElf_Off from_start;
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(module->elf, address, &from_start, &symbol, NULL, NULL, NULL);
 
-    /* In a stripped file the nearest symbol may be some other function. */
-    if (name && from_start < symbol.st_size) {
-        frame->function = name_readable(name);
-        frame->function_offset = from_start;
+    if (!module->functions)
+        module->functions = function_table_new(module->elf);
+
+    const struct function_symbol *function = function_table_find(module->functions, address);
+
+    if (function) {
+        frame->function = name_readable(function->name);
+        frame->function_offset = address - function->start;
     }
 
     Dwarf_Die *unit = module_unit(module, &address);
