@@ -32,9 +32,11 @@ static inline void function_set_join(struct function_set *set, const struct func
 /* The first member that is at least `from`, or FUNCTION_COUNT. */
 unsigned function_set_next(const struct function_set *set, unsigned from);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `function` is a name to declare. */
 #define FOR_EACH_FUNCTION(function, set)                                                           \
     for (unsigned function = function_set_next(set, 0); (function) < FUNCTION_COUNT;               \
          (function) = function_set_next(set, (function) + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Adds what `selector` names: a function, a glob, a class or a library, in any letter case.
  * Fails, with a suggestion, if it names nothing. */

@@ -1,12 +1,14 @@
 #include "suggestion.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum { MAX_WORD = 80 };
 
-static unsigned edit_distance(const char *left, const char *right)
+/* Stops at `limit`, which nearly every word reaches within its first letters. */
+static unsigned edit_distance(const char *left, const char *right, unsigned limit)
 {
     size_t length = strnlen(right, MAX_WORD);
     unsigned row[MAX_WORD + 1];
@@ -14,7 +16,7 @@ static unsigned edit_distance(const char *left, const char *right)
     for (size_t column = 0; column <= length; column++)
         row[column] = column;
     for (size_t line = 0; line < MAX_WORD && left[line]; line++) {
-        unsigned diagonal = row[0]++;
+        unsigned diagonal = row[0]++, least = row[0];
 
         for (size_t column = 0; column < length; column++) {
             bool differ =
@@ -23,7 +25,10 @@ static unsigned edit_distance(const char *left, const char *right)
 
             diagonal = row[column + 1];
             row[column + 1] = MIN(replaced, MIN(row[column], diagonal) + 1);
+            least = MIN(least, row[column + 1]);
         }
+        if (least >= limit)
+            return limit;
     }
     return row[length];
 }
@@ -35,7 +40,12 @@ struct suggestion suggestion_start(const char *typed)
 
 void suggestion_consider(struct suggestion *suggestion, const char *known)
 {
-    unsigned distance = edit_distance(suggestion->typed, known);
+    int longer_by = (int)strnlen(known, MAX_WORD) - (int)strnlen(suggestion->typed, MAX_WORD);
+
+    if ((unsigned)abs(longer_by) >= suggestion->distance)
+        return;
+
+    unsigned distance = edit_distance(suggestion->typed, known, suggestion->distance);
 
     if (distance < suggestion->distance) {
         suggestion->distance = distance;

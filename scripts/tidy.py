@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # clang does not know the newest toolkits, so it reads CUDA as host code with the plain headers.
 CUDA_FLAGS = [
     *["-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=c++17"],
+    "--cuda-path=/nonexistent",
     *["-include", str(ROOT / "scripts/tidy_cuda.h")],
 ]
 

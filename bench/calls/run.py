@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -29,7 +30,7 @@ def compare(title: str, unit: str, cases: dict[str, tuple[list[str], Environment
     figures: dict[str, list[float]] = {name: [] for name in cases}
     for _ in range(3):
         for name, (command, variables) in cases.items():
-            figures[name] += map(float, output(command, variables).split())
+            figures[name] += map(float, re.findall(r"^[0-9.]+$", output(command, variables), re.M))
     bare = min(next(iter(figures.values())))
     print(f"\n{title}")
     for name, values in figures.items():

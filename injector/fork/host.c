@@ -4,6 +4,7 @@
 #include "device.h"
 #include "fork/exit_handlers.h"
 #include "fork/memory.h"
+#include "fork/questions.h"
 #include "fork/sandbox.h"
 #include "fork/sleepers.h"
 #include "fork/takeover.h"
@@ -72,6 +73,7 @@ static void become_trial(const struct fork_trial *trial)
     struct spec spec;
 
     is_trial = true;
+    questions_join();
     limit_time(trial->limit_ms);
     snprintf(recording_folder, sizeof recording_folder, "%s/" FORK_TRIAL_FOLDER, folder);
     if (!journal_move(recording_folder) || !spec_parse(&spec, trial->spec, &err) ||
@@ -93,6 +95,8 @@ static void run_trial(const struct fork_trial *trial)
 
     if (!need && !device_is_simulated())
         need = takeover_prepare();
+    if (!need && !questions_open())
+        need = "a socket";
     sandbox_prepare();
 
     long child = need ? -1 : syscall(SYS_clone, 0, 0, 0, 0, 0);
@@ -101,6 +105,8 @@ static void run_trial(const struct fork_trial *trial)
         become_trial(trial);
         return;
     }
+    if (!need)
+        questions_answer();
     if (child < 0 || waitpid((pid_t)child, &wait_status, __WCLONE) != child)
         talk_give_up(need ? need : "a process of its own");
     talk_end(wait_status);

@@ -4,12 +4,15 @@
 #include "fault/capture.h"
 #include "fault/last_error.h"
 #include "fault/nccl_group.h"
+#include "fork/questions.h"
 #include "fork/talk.h"
 #include "ledger/ledger.h"
 #include "record/site.h"
 #include "simulator.h"
 
 static int device, device_count;
+static bool has_context;
+static uint64_t host_bytes;
 
 static void find_other_device(const struct resource *resource, void *is_found)
 {
@@ -28,7 +31,9 @@ const char *takeover_prepare(void)
         return "a second device";
     if (DEVICE_ASK(NULL, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
         device_count = 1;
-    if (device_has_context() && DEVICE_ASK(NULL, FN_cuCtxSynchronize, 0) != 0)
+    has_context = device_has_context();
+    host_bytes = ledger_device_bytes(device);
+    if (has_context && DEVICE_ASK(NULL, FN_cuCtxSynchronize, 0) != 0)
         return "a device that has failed";
     last_error_set_all_aside();
     return NULL;
@@ -48,6 +53,20 @@ static void adopt(const struct resource *resource, void *unused)
     });
 }
 
+/* Without a context, the host would answer otherwise than the trial's device, or would make one. */
+static bool ask_host(const struct invocation *invocation)
+{
+    const struct call *call = &invocation->call;
+    enum function_id function = call->symbol->function;
+
+    if (!(call_function(call)->traits & TRAIT_ASKS_CARD) || !has_context ||
+        device_current() != device || !questions_ask(invocation))
+        return false;
+    if (function == FN_cudaMemGetInfo || function == FN_cuMemGetInfo)
+        call_store(call, 0, call_load(call, 0) + host_bytes - ledger_device_bytes(device));
+    return true;
+}
+
 static uint64_t takeover_call(struct invocation *invocation)
 {
     const struct function *function = call_function(&invocation->call);
@@ -58,6 +77,8 @@ static uint64_t takeover_call(struct invocation *invocation)
     if (invocation->nested && function->library == LIBRARY_DRIVER &&
         !(function->traits & TRAIT_ERROR_TEXT))
         return STATUS_CUDA_ERROR_NOT_INITIALIZED;
+    if (ask_host(invocation))
+        return 0;
 
     bool is_declined = simulator_call(&invocation->call, &result) == SIMULATOR_DECLINED;
 

@@ -26,6 +26,8 @@ def test_program(steps, build, tmp_path):
 @pytest.mark.parametrize("binding", ["local", "deep"])
 @pytest.mark.parametrize("plugin", PLUGINS)
 def test_plugin(product, steps, host, binding, plugin, tmp_path):
+    if binding == "deep" and product.setting("GPUFAULT_SANITIZE"):
+        pytest.skip("the sanitizers refuse RTLD_DEEPBIND")
     result = steps(SPEC, f"{binding}:{product.program(plugin)} {STEPS}", host, cwd=tmp_path)
     assert (result.statuses, result.returncode) == (EXPECTED, 0), result.stderr
 

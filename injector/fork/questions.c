@@ -1,0 +1,95 @@
+#include "fork/questions.h"
+
+#include "arch/x86_64/system_call.h"
+#include "device.h"
+#include "intercept/modules.h"
+
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { HOST_END, TRIAL_END };
+enum { MAX_OUTPUTS = 4, MAX_OUTPUT_BYTES = 2048 };
+
+/* Goes to the host and back. */
+struct question {
+    struct call call;
+    size_t entry; /* its place in its module */
+    int status;
+    _Alignas(16) char outputs[MAX_OUTPUTS][MAX_OUTPUT_BYTES];
+};
+
+static int ends[2];
+static struct question question;
+
+bool questions_open(void)
+{
+    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
+}
+
+/* The size of what argument `index` points to, if the call writes it. */
+static size_t output_bytes(const struct call *call, unsigned index)
+{
+    const struct parameter *parameter = symbol_parameter(call->symbol, index);
+
+    return parameter->kind == PARAMETER_OUTPUT && call_integer(call, index)
+               ? parameter->pointee_size
+               : 0;
+}
+
+static int make_call(struct call *call, const struct module *module)
+{
+    for (unsigned index = 0; index < call->symbol->parameter_count; index++) {
+        if (output_bytes(call, index) == 0)
+            continue;
+        if (index >= MAX_OUTPUTS || output_bytes(call, index) > MAX_OUTPUT_BYTES)
+            return -1;
+        call->words[symbol_parameter(call->symbol, index)->word] =
+            (uintptr_t)question.outputs[index];
+    }
+
+    int status = (int)hook_forward(&module->entries[question.entry].hook, call->words);
+
+    if (status != 0 && call_function(call)->library == LIBRARY_RUNTIME)
+        DEVICE_ASK(module, FN_cudaGetLastError, 0);
+    return status;
+}
+
+void questions_answer(void)
+{
+    close(ends[TRIAL_END]);
+    while (read(ends[HOST_END], &question, sizeof question) == sizeof question) {
+        const struct module *module = modules_get(question.call.copy);
+
+        /* The trial may have loaded a module that the host does not have. */
+        if (module && question.entry < module->entry_count &&
+            module->entries[question.entry].symbol == question.call.symbol)
+            question.status = make_call(&question.call, module);
+        send(ends[HOST_END], &question, sizeof question, MSG_NOSIGNAL);
+    }
+    close(ends[HOST_END]);
+}
+
+void questions_join(void)
+{
+    close(ends[HOST_END]);
+}
+
+bool questions_ask(const struct invocation *invocation)
+{
+    const struct call *call = &invocation->call;
+
+    question.call = *call;
+    question.entry = invocation->entry - invocation->entry->module->entries;
+    question.status = -1;
+    if (SYSTEM_CALL(SYS_sendto, ends[TRIAL_END], (long)&question, sizeof question) !=
+            sizeof question ||
+        SYSTEM_CALL(SYS_recvfrom, ends[TRIAL_END], (long)&question, sizeof question) !=
+            sizeof question ||
+        question.status != 0)
+        return false;
+    for (unsigned index = 0; index < call->symbol->parameter_count; index++)
+        if (output_bytes(call, index) > 0)
+            memcpy(call_pointer(call, index), question.outputs[index], output_bytes(call, index));
+    return true;
+}
