@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=$PWD/build
 
+# shellcheck disable=SC2034 # used by the scripts that read this one
 BUILD_PACKAGES=(ca-certificates gcc g++ make cmake ninja-build pkg-config python3 python3-venv
     libzydis-dev libglib2.0-dev libjansson-dev libdw-dev)
 

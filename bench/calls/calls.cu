@@ -57,10 +57,12 @@ static double thread_time_ns()
     return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
 }
 
-static double best_of_rounds_ns(int (*work)(), long calls)
+static double best_of_rounds_ns(int (*work)(), long calls, bool needs_context)
 {
     double best_ns = 1e18;
 
+    if (needs_context)
+        cudaFree(nullptr);
     for (int round = 0; round < 7; round++) {
         const double start_ns = thread_time_ns();
 
@@ -94,7 +96,8 @@ int main(int argc, char **argv)
     }
     threads.reserve(times_ns.size());
     for (double &time_ns : times_ns)
-        threads.emplace_back([&] { time_ns = best_of_rounds_ns(work, std::atol(argv[3])); });
+        threads.emplace_back(
+            [&] { time_ns = best_of_rounds_ns(work, std::atol(argv[3]), name[0] != 'v'); });
     for (std::thread &thread : threads)
         thread.join();
     std::sort(times_ns.begin(), times_ns.end());

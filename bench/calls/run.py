@@ -41,10 +41,10 @@ def compare(title: str, unit: str, cases: dict[str, tuple[list[str], Environment
 
 def calls(program: str, work: str, function: str, loaded: Environment, peer: Environment) -> None:
     def case(spec: str, suffix: str = "") -> tuple[list[str], Environment]:
-        command = [program, work + suffix, str(threads), "100000"]
+        command = [program, work + suffix, str(threads), str(160000 // threads)]
         return command, loaded | {"FAULT_SPEC": spec} if spec else {}
 
-    for threads in (1, 16):
+    for threads in (1, 16) if work == "version" else (1,):
         cases = {
             "bare": case(""),
             "gpufault, rule on another function": case("cudaMalloc:999999999999"),
@@ -53,7 +53,7 @@ def calls(program: str, work: str, function: str, loaded: Environment, peer: Env
             "gpufault, rule with a filter": case(f"{function}:device=7"),
             "libfiu's check": case("", "+libfiu"),
         }
-        if peer and threads == 1:
+        if peer:
             cases["CUPTI injector, rule that does not fire"] = (case("")[0], peer)
         compare(f"{function} from {threads} thread(s)", "ns", cases)
 
@@ -110,7 +110,7 @@ def main() -> None:
         launch = [program, "launch", "1", "20000"]
         compare("a kernel launch", "ns", {"bare": (launch, {}), "chaos rules": (launch, chaos)})
     if arguments.torch:
-        start_up([sys.executable, "-c", "import torch"], loaded, 7)
+        start_up([sys.executable, "-c", "import torch"], loaded, 5)
         step = [sys.executable, str(Path(__file__).with_name("training_step.py"))]
         compare("a training step", "us", {"bare": (step, {}), "chaos rules": (step, chaos)})
 

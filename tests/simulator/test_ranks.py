@@ -48,7 +48,18 @@ def test_ranks_of_one_process_cannot_share_a_device(product):
 
 
 def sockets():
-    return {line for line in Path("/proc/net/unix").read_text().split() if "gpufault-nccl" in line}
+    """The simulated NCCL's sockets on this machine, as links in /proc name them."""
+    rows = (line.split() for line in Path("/proc/net/unix").read_text().splitlines())
+    return {f"socket:[{row[6]}]" for row in rows if "gpufault-nccl" in row[-1]}
+
+
+def children_of(pid):
+    return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+
+
+def sockets_of(pids):
+    links = (link for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir())
+    return {Path(os.path.realpath(link)).name for link in links} & sockets()
 
 
 def wait_for(condition):
@@ -60,18 +71,17 @@ def wait_for(condition):
 
 
 def test_a_killed_job_leaves_nothing_behind(product):
-    before = sockets()
     environment = product.environment(
         LD_PRELOAD=product.injector, FAULT_DEVICE="sim", FAULT_SPEC="ncclAllReduce:1:hang"
     )
     command = [product.program("ranks"), "collectives", "processes", "3"]
     with subprocess.Popen(command, env=environment, start_new_session=True) as job:
         try:
-            own = wait_for(lambda: sockets() - before)
-            children = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
+            wait_for(lambda: len(children_of(job.pid)) == 3)
+            children = children_of(job.pid)
+            own = wait_for(lambda: sockets_of([job.pid, *children]))
             maps = "".join(Path(f"/proc/{child}/maps").read_text() for child in children)
         finally:
             os.killpg(job.pid, signal.SIGKILL)
-    assert len(children) == 3
     assert "/dev/shm" not in maps
     wait_for(lambda: not sockets() & own)

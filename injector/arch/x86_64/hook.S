@@ -84,20 +84,34 @@ function hook_count
     jmp .Lcounted
 .Lnested:
     cmpb $0, HOOK_WAS_NESTED(%r11)
-    jne hook_pass
+    jne .Loriginal
     jmp hook_full
 end hook_count
 
 function hook_pass
     .cfi_personality 0x1b, hook_personality
+    mov hook_thread@gottpoff(%rip), %rax
+    cmpl $0, %fs:THREAD_DEPTH(%rax)
+    jne .Loriginal
+    movl $1, %fs:THREAD_DEPTH(%rax)
     enter_frame
-    push_stack_words 16, %rbp
-    mov hook_thread@gottpoff(%rip), %r10
-    incl %fs:THREAD_DEPTH(%r10)
+    mov HOOK_STACK_WORDS(%r11), %r10
+    test %r10, %r10
+    jnz .Lpush
+.Lcall:
     call *HOOK_ORIGINAL(%r11)
     mov hook_thread@gottpoff(%rip), %r10
-    decl %fs:THREAD_DEPTH(%r10)
+    movl $0, %fs:THREAD_DEPTH(%r10)
+    .cfi_remember_state
     leave_frame
+    .cfi_restore_state
+.Lpush:
+    push_stack_words 16, %rbp
+    jmp .Lcall
+    .cfi_def_cfa %rsp, 8
+    .cfi_same_value %rbp
+.Loriginal:
+    jmp *HOOK_ORIGINAL(%r11)
 end hook_pass
 
 function hook_full

@@ -37,7 +37,7 @@ struct hook {
 };
 
 struct hook_thread {
-    /* How many intercepted calls this thread is inside. */
+    /* Above 0 while this thread is inside an intercepted call. */
     uint32_t depth;
     /* A stretch of addresses that held no vendor code in that hook_generation. */
     uint32_t generation;

@@ -19,11 +19,12 @@ _Static_assert(offsetof(struct hook_thread, code_size) == THREAD_CODE_SIZE, "see
 __thread struct hook_thread hook_thread;
 _Atomic uint32_t hook_generation;
 
-/* Run by the unwinder when an exception or a cancellation leaves hook_pass(). */
+/* Run by the unwinder when an exception or a cancellation leaves hook_pass(), which has a frame
+ * only for the outermost call. */
 _Unwind_Reason_Code hook_personality(int version, _Unwind_Action actions)
 {
     (void)version;
     if (actions & _UA_CLEANUP_PHASE)
-        hook_thread.depth--;
+        hook_thread.depth = 0;
     return _URC_CONTINUE_UNWIND;
 }
