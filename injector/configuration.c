@@ -156,7 +156,7 @@ bool configuration_add_rules(struct spec *spec, enum rule_origin origin, struct 
 
     if (is_added) {
         if (spec_is_random(spec))
-            process_choose_seed();
+            process_choose_seed(origin == RULE_FROM_SPEC);
         rules_each(replaced, summary_say, NULL);
         rules_replace(replaced, spec, origin);
         if (!(watched & WATCH_ALL))

@@ -55,8 +55,6 @@ __attribute__((constructor)) static void load(void)
         dlerror();
     } else if (dladdr(called, &owner) && owner.dli_fbase != self.dli_fbase) {
         /* A program built with -pg has its own. */
-        profiler_start.address = called;
-        patch_apply(&profiler_start, 1);
-        profiler_start.hook.handler = notice_modules_and_start_profiler;
+        patch_divert(&profiler_start, called, notice_modules_and_start_profiler);
     }
 }

@@ -51,7 +51,7 @@ void process_fail(const struct error *err)
     _exit(EXIT_GPUFAULT);
 }
 
-void process_choose_seed(void)
+void process_choose_seed(bool is_before_main)
 {
     uint32_t seed = 0;
     char text[16];
@@ -62,7 +62,8 @@ void process_choose_seed(void)
     process_settings.seed = seed;
     process_settings.has_seed = true;
     snprintf(text, sizeof text, "%" PRIu32, seed);
-    setenv("FAULT_SEED", text, true);
+    if (is_before_main)
+        setenv("FAULT_SEED", text, true);
     notice(SEED_NOTICE, text, text);
 }
 

@@ -16,8 +16,9 @@ void process_start(void);
 /* Says why, and ends the process with status 125. */
 _Noreturn void process_fail(const struct error *err);
 
-/* Chooses a seed unless one was given, and hands it on to child processes. */
-void process_choose_seed(void);
+/* Chooses a seed unless one was given. Before main, while no other thread can be reading the
+ * environment, it also hands the seed on to child processes. */
+void process_choose_seed(bool is_before_main);
 
 /* Gives the process its name. Called once, and again in a forked child. */
 void process_take_name(void);

@@ -35,7 +35,5 @@ static int register_unless_spared(void (*handler)(void *), void *argument, void 
 
 void exit_handlers_spare(void)
 {
-    entry.address = (uint8_t *)__cxa_atexit;
-    patch_apply(&entry, 1);
-    entry.hook.handler = (void (*)(void))register_unless_spared;
+    patch_divert(&entry, (void *)__cxa_atexit, (void (*)(void))register_unless_spared);
 }

@@ -19,6 +19,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -86,19 +87,28 @@ static void become_trial(const struct fork_trial *trial)
     sandbox_enter();
 }
 
+/* Returns NULL, or what a trial would need and cannot have. */
+static const char *prepare(void)
+{
+    struct itimerval alarm;
+    const char *need;
+
+    if (!sleepers_list())
+        return "another thread, which is not asleep";
+    if (getitimer(ITIMER_REAL, &alarm) == 0 && timerisset(&alarm.it_value))
+        return "the program's alarm";
+    if (!device_is_simulated() && (need = takeover_prepare()))
+        return need;
+    sandbox_prepare();
+    return questions_open() ? NULL : "a socket";
+}
+
 /* Returns in both processes. fork() would tell the program, by its handlers and by SIGCHLD, and
  * would give the thread a new id in the C library, which the locks that it holds do not know. */
 static void run_trial(const struct fork_trial *trial)
 {
-    const char *need = sleepers_list() ? NULL : "another thread, which is not asleep";
+    const char *need = prepare();
     int wait_status = W_EXITCODE(0, SIGKILL);
-
-    if (!need && !device_is_simulated())
-        need = takeover_prepare();
-    if (!need && !questions_open())
-        need = "a socket";
-    sandbox_prepare();
-
     long child = need ? -1 : syscall(SYS_clone, 0, 0, 0, 0, 0);
 
     if (child == 0) {

@@ -2,6 +2,7 @@
 
 #include "hash.h"
 #include "intercept/vendor_code.h"
+#include "intercept/vendor_threads.h"
 
 #include <errno.h>
 #include <link.h>
@@ -125,9 +126,13 @@ static bool attach(struct known *known, const struct survey *survey,
     modules[copy] = known->module;
     if (copy == module_limit)
         module_limit++;
-    for (unsigned library = 0; library < LIBRARY_COUNT; library++)
-        if (survey->has_library[library])
-            has_had_library[library] = true;
+    for (unsigned library = 0; library < LIBRARY_COUNT; library++) {
+        if (!survey->has_library[library])
+            continue;
+        has_had_library[library] = true;
+        if (survey->linkage == LINKAGE_STATIC && library != LIBRARY_RUNTIME)
+            vendor_threads_follow();
+    }
     scan->attached(known->module);
     return true;
 }

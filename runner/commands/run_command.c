@@ -199,6 +199,8 @@ static int run(char **command, struct error *err)
     /* As from --spec "$UNSET", which must not pass for a run with faults. */
     if (spec.rule_count == 0 && (flags.specs || flags.spec_file) && !flags.allow_unfired)
         error_set(err, "the spec has no rule; one looks like cudaMalloc:3:2");
+    else if (spec.rule_count == 0 && flags.replay && !flags.allow_unfired)
+        error_set(err, "%s has no fault to replay", flags.replay);
     else
         status = run_with_rules(command, &settings, text, &spec, err);
     spec_free(&spec);

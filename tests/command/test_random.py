@@ -75,6 +75,7 @@ def test_stored_log_still_replays(product):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        (lambda text: "", "has no fault to replay"),
         (lambda text: text[:-20], "log:2: it is not a line of a fault log"),
         (lambda text: text.replace('"schema":1', '"schema":2'), "needs a newer gpufault"),
         (lambda text: text + text.replace("4242", "4243"), "a second run"),

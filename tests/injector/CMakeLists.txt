@@ -82,4 +82,8 @@ foreach(library cublas curand nccl)
 endforeach()
 gpufault_test_program(abi SOURCES programs/abi.cpp LIBRARIES mock_cublas mock_curand mock_nccl -rdynamic)
 
+gpufault_test_program(abi_static SOURCES programs/abi.cpp programs/mock_vendor.cpp
+    LIBRARIES mock_curand mock_nccl -Wl,-u,cudaMalloc CUDA::cudart_static)
+target_compile_definitions(abi_static PRIVATE MOCK_cublas)
+
 gpufault_python_tests()

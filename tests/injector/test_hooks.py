@@ -11,8 +11,8 @@ ROUTES = {"passed": "cuInit", "counted": COUNTED, "full": COUNTED.replace("99", 
 ARGUMENTS = f"77 1 2 3 4 5 6 {7 << 40} -8 9 10 11 12 13 5 6 1.5 -2.25 1e+300 -0.125 403 same"
 
 
-def scenarios(product, spec, words):
-    return product.run(spec, "abi", *words.split(), flags=REAL).stdout.splitlines()
+def scenarios(product, spec, words, program="abi"):
+    return product.run(spec, program, *words.split(), flags=REAL).stdout.splitlines()
 
 
 @pytest.mark.parametrize("route", ROUTES)
@@ -31,11 +31,12 @@ def test_calls_are_still_counted_after_an_exception(product, option):
     assert printed == ["caught"] * 3 + ["7", "0"]
 
 
+@pytest.mark.parametrize("program", ["abi", "abi_static"])
 @pytest.mark.parametrize("inner", ["jump", "thread"])
-def test_a_library_s_own_calls_count_only_when_nested_is_given(product, inner):
+def test_a_library_s_own_calls_count_only_when_nested_is_given(product, inner, program):
     words = f"call {inner} call"
-    assert scenarios(product, "cublasSetStream:2:7", words) == ["0", "0", "7"]
-    assert scenarios(product, "cublasSetStream:2:7:nested", words) == ["0", "7", "0"]
+    assert scenarios(product, "cublasSetStream:2:7", words, program) == ["0", "0", "7"]
+    assert scenarios(product, "cublasSetStream:2:7:nested", words, program) == ["0", "7", "0"]
 
 
 def test_rule_that_saw_only_nested_calls_says_so(product):

@@ -16,7 +16,8 @@ int cublasSgemm_v2(long *seen, int a, int b, int c, int d, int e, long f, long g
     return 77;
 }
 
-int cublasSetStream_v2(void *, void *)
+// Weak, so that it is never inlined.
+[[gnu::weak]] int cublasSetStream_v2(void *, void *)
 {
     if (mock_callback)
         mock_callback();

@@ -1,0 +1,7 @@
+/* A library that is linked statically has no addresses of its own to be known by. So the threads
+ * that it starts are marked instead, and their calls are nested. */
+#pragma once
+
+/* From now on, a thread that is started inside an intercepted call stays inside. Needs the
+ * configuration lock. */
+void vendor_threads_follow(void);
