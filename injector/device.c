@@ -152,15 +152,13 @@ bool device_stream_of(const struct call *call, uint64_t *stream)
     enum { STREAM_PER_THREAD = 2 };
     int index = symbol_find_resource(call->symbol, RESOURCE_STREAM);
     const char *config = (const char *)(uintptr_t)call_role(call, ROLE_LAUNCH_CONFIG, 0);
+    size_t offset = call_function(call)->library == LIBRARY_RUNTIME
+                        ? OFFSET_cudaLaunchConfig_st_stream(CUDA_13)
+                        : OFFSET_CUlaunchConfig_st_hStream(CUDA_13);
 
-    if (index >= 0)
-        *stream = call_integer(call, index);
-    else if (!config)
+    if (index < 0 && !config)
         return false;
-    else if (call_function(call)->library == LIBRARY_RUNTIME)
-        memcpy(stream, config + OFFSET_cudaLaunchConfig_st_stream(CUDA_13), sizeof *stream);
-    else
-        memcpy(stream, config + OFFSET_CUlaunchConfig_st_hStream(CUDA_13), sizeof *stream);
+    memcpy(stream, index >= 0 ? call_bytes(call, index) : config + offset, sizeof *stream);
     if (*stream == 0 && strstr(catalog_text(call->symbol->name), "_ptsz"))
         *stream = STREAM_PER_THREAD;
     return true;

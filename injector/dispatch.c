@@ -84,7 +84,7 @@ static void leave(const int *saved_errno)
 uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
                        struct counter *counted, uint64_t number)
 {
-    __attribute__((cleanup(leave))) const int saved_errno = errno;
+    __attribute__((cleanup(leave), unused)) const int saved_errno = errno;
     const struct entry *entry = (const struct entry *)hook;
     struct invocation invocation;
 

@@ -172,7 +172,8 @@ def layouts() -> Iterator[str]:
         if name.startswith("VALUE_"):
             yield f"#define {name} {in_12 if in_13 == '-1' else in_13}"
         else:
-            yield f"#define {name}(version) ((version) == CUDA_12 ? {in_12} : {in_13})"
+            change = int(in_12) - int(in_13)
+            yield f"#define {name}(version) ({in_13} + ((version) == CUDA_12) * {change})"
 
 
 def main() -> None:

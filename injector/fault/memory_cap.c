@@ -32,7 +32,7 @@ int memory_cap_reserve(const struct call *call)
     own_device = device_current();
     own_bytes = MIN(call_size_bytes(call), process_settings.memory_bytes + 1);
 
-    uint64_t wanted = reserved_bytes[own_device] += own_bytes;
+    uint64_t wanted = atomic_fetch_add(&reserved_bytes[own_device], own_bytes) + own_bytes;
 
     if (wanted <= free_bytes(own_device))
         return 0;

@@ -87,7 +87,7 @@ static bool add_line(struct replay *replay, const char *line, struct error *err)
 
 static bool add_lines(struct replay *replay, FILE *log, const char *name, struct error *err)
 {
-    g_autofree char *line = g_malloc(MAX_LINE_BYTES);
+    char line[MAX_LINE_BYTES];
     struct error reason;
 
     for (size_t number = 1; fgets(line, MAX_LINE_BYTES, log); number++) {

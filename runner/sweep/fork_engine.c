@@ -152,8 +152,8 @@ static void say_needs(const GArray *attempts)
 static bool restart_the_rest(const struct forking *forking, struct error *err)
 {
     struct batch rest = *forking->batch;
-    g_autofree bool *is_done = g_new0(bool, rest.count);
-    g_autofree struct request *requests = g_new(struct request, rest.count);
+    bool *is_done = g_new0(bool, rest.count);
+    struct request *requests = g_new(struct request, rest.count);
 
     for (unsigned index = 0; index < forking->attempts->len; index++) {
         const struct attempt *attempt = &g_array_index(forking->attempts, struct attempt, index);
@@ -165,7 +165,12 @@ static bool restart_the_rest(const struct forking *forking, struct error *err)
     for (size_t index = 0; index < forking->batch->count; index++)
         if (!is_done[index])
             requests[rest.count++] = forking->batch->requests[index];
-    return restart_engine_run(&rest, err);
+
+    bool has_run = restart_engine_run(&rest, err);
+
+    g_free(is_done);
+    g_free(requests);
+    return has_run;
 }
 
 bool fork_engine_run(const struct batch *batch, const struct baseline *baseline, bool insists,
