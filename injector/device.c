@@ -152,9 +152,11 @@ bool device_stream_of(const struct call *call, uint64_t *stream)
     enum { STREAM_PER_THREAD = 2 };
     int index = symbol_find_resource(call->symbol, RESOURCE_STREAM);
     const char *config = (const char *)(uintptr_t)call_role(call, ROLE_LAUNCH_CONFIG, 0);
+    /* NOLINTBEGIN(bugprone-branch-clone): the two structs only happen to agree. */
     size_t offset = call_function(call)->library == LIBRARY_RUNTIME
                         ? OFFSET_cudaLaunchConfig_st_stream(CUDA_13)
                         : OFFSET_CUlaunchConfig_st_hStream(CUDA_13);
+    /* NOLINTEND(bugprone-branch-clone) */
 
     if (index < 0 && !config)
         return false;

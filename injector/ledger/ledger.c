@@ -219,11 +219,6 @@ void ledger_note(struct invocation *invocation, int status, int device)
     errno = saved_errno;
 }
 
-size_t ledger_count(void)
-{
-    return entry_count;
-}
-
 uint64_t ledger_last_order(void)
 {
     return last_order;

@@ -23,8 +23,6 @@ static inline bool ledger_follows(const struct function *function)
     return function->acquires || function->releases || (function->traits & TRAIT_RESETS_DEVICE);
 }
 
-size_t ledger_count(void);
-
 /* The `order` of the latest acquisition, or 0: what is acquired from now on has a greater one. */
 uint64_t ledger_last_order(void);
 

@@ -230,15 +230,6 @@ struct process *process_pool_wait(struct process_pool *pool)
     return NULL;
 }
 
-struct process *process_run(const struct process_options *options, struct error *err)
-{
-    struct process_pool *pool = process_pool_new();
-    struct process *process = process_start(pool, options, err) ? process_pool_wait(pool) : NULL;
-
-    process_pool_free(pool);
-    return process;
-}
-
 struct activity process_activity(const struct process *process)
 {
     return tree_activity_below(((const struct child *)process)->keeper);

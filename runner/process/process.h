@@ -64,9 +64,6 @@ struct process *process_start(struct process_pool *pool, const struct process_op
  * it. After an interrupt, every child is killed and comes back with `killed` set. */
 struct process *process_pool_wait(struct process_pool *pool);
 
-/* Runs one child to its end in a pool of its own. */
-struct process *process_run(const struct process_options *options, struct error *err);
-
 /* These three are for a running child and all its descendants, orphans included. */
 struct activity process_activity(const struct process *process);
 GArray *process_pids(const struct process *process);

@@ -111,23 +111,13 @@ static void activity_add(struct activity *activity, pid_t pid, bool with_threads
         activity_add_threads(activity, process);
 }
 
-static struct activity activity_of(pid_t root, bool with_root_threads)
+struct activity tree_activity_below(pid_t root)
 {
     g_autoptr(GArray) pids = tree_descendants(root);
     struct activity activity = {0};
 
-    activity_add(&activity, root, with_root_threads);
+    activity_add(&activity, root, false);
     for (unsigned i = 0; i < pids->len; i++)
         activity_add(&activity, g_array_index(pids, pid_t, i), true);
     return activity;
-}
-
-struct activity tree_activity(pid_t root)
-{
-    return activity_of(root, true);
-}
-
-struct activity tree_activity_below(pid_t root)
-{
-    return activity_of(root, false);
 }

@@ -16,8 +16,5 @@ struct activity {
 /* The pid_t of every descendant of `root`, parents first. Free it with g_array_unref(). */
 GArray *tree_descendants(pid_t root);
 
-/* What `root` and its descendants are doing at this moment. */
-struct activity tree_activity(pid_t root);
-
-/* The same, but of `root` itself only the CPU time counts. */
+/* What the descendants of `root` are doing at this moment. Of `root` only the CPU time counts. */
 struct activity tree_activity_below(pid_t root);

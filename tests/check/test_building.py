@@ -23,10 +23,9 @@ class Toolchain:
     def __init__(self, product, folder):
         self.product = product
         self.folder = folder
-        cache = (product.build / "CMakeCache.txt").read_text()
-        self.nvcc = Path(re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)", cache, re.M)[1])
-        self.sanitizers = re.search(r"^GPUFAULT_SANITIZE:\w+=(.*)", cache, re.M)[1]
-        self.cuda = self.nvcc.resolve().parent.parent
+        self.nvcc = Path(product.setting("CMAKE_CUDA_COMPILER"))
+        self.sanitizers = product.setting("GPUFAULT_SANITIZE")
+        self.cuda = product.toolkit
         self.archive = next(product.build.glob("lib*/**/libgpufault_check.a"))
         self.includes = ["-I", product.source / "include", "-isystem", self.cuda / "include"]
 

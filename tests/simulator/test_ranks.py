@@ -72,7 +72,9 @@ def wait_for(condition):
 
 def test_a_killed_job_leaves_nothing_behind(product):
     environment = product.environment(
-        LD_PRELOAD=product.injector, FAULT_DEVICE="sim", FAULT_SPEC="ncclAllReduce:1:hang"
+        LD_PRELOAD=f"{os.environ.get('LD_PRELOAD', '')} {product.injector}",
+        FAULT_DEVICE="sim",
+        FAULT_SPEC="ncclAllReduce:1:hang",
     )
     command = [product.program("ranks"), "collectives", "processes", "3"]
     with subprocess.Popen(command, env=environment, start_new_session=True) as job:

@@ -1,7 +1,6 @@
 """gpufault_add_test and gpufault_add_sweep, in a user's project."""
 
 import os
-import re
 import shutil
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
@@ -37,8 +36,7 @@ def test_each_test_passes_or_fails_for_its_reason(product, tmp_path, way):
         source = f"-DCMAKE_PREFIX_PATH={tmp_path / 'a prefix'}"
     else:
         source = f"-DFETCH_FROM={product.source}"
-    cache = (product.build / "CMakeCache.txt").read_text()
-    toolkit = Path(re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)", cache, re.M)[1]).resolve().parents[1]
+    toolkit = product.toolkit
     succeed(product, "cmake", "-S", PROJECT, "-B", build, source, f"-DCUDAToolkit_ROOT={toolkit}")
     succeed(product, "cmake", "--build", build, "-j", os.cpu_count())
 

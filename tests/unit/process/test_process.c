@@ -12,9 +12,18 @@
 
 static struct error err;
 
+static struct process *try_run(struct process_options options)
+{
+    struct process_pool *pool = process_pool_new();
+    struct process *process = process_start(pool, &options, &err) ? process_pool_wait(pool) : NULL;
+
+    process_pool_free(pool);
+    return process;
+}
+
 static struct process *run(struct process_options options)
 {
-    struct process *process = process_run(&options, &err);
+    struct process *process = try_run(options);
 
     ck_assert_msg(process, "%s", err.message);
     return process;
@@ -69,11 +78,9 @@ START_TEST(output_is_a_terminal_and_cores_are_off)
 
 START_TEST(what_cannot_start_is_named)
 {
-    ck_assert(
-        !process_run(&(struct process_options){.command = (char *[]){"/no/such", NULL}}, &err));
+    ck_assert(!try_run((struct process_options){.command = (char *[]){"/no/such", NULL}}));
     ck_assert_str_eq(err.message, "cannot start /no/such: No such file or directory");
-    ck_assert(!process_run(
-        &(struct process_options){.command = SHELL(":"), .directory = "/no/such"}, &err));
+    ck_assert(!try_run((struct process_options){.command = SHELL(":"), .directory = "/no/such"}));
     ck_assert_str_eq(err.message, "cannot enter /no/such: No such file or directory");
 }
 

@@ -7,8 +7,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-__attribute__((noinline)) static void note(const char *name, uint64_t first, uint64_t second,
-                                           int status, int device)
+__attribute__((noinline)) static void count_one(const struct resource *resource, void *count)
+{
+    (void)resource;
+    ++*(size_t *)count;
+}
+
+static size_t live_count(void)
+{
+    size_t count = 0;
+
+    ledger_each(count_one, &count);
+    return count;
+}
+
+static void note(const char *name, uint64_t first, uint64_t second, int status, int device)
 {
     struct invocation invocation = FAKE_INVOCATION(name);
 
@@ -57,7 +70,7 @@ START_TEST(agrees_with_a_plain_array)
             count++;
         }
     }
-    ck_assert_uint_eq(ledger_count(), count);
+    ck_assert_uint_eq(live_count(), count);
     ck_assert_uint_eq(ledger_device_bytes(1), total);
     ledger_each(check_order, &order);
 }
@@ -71,7 +84,7 @@ START_TEST(an_address_may_be_reused_before_its_release_is_noted)
     release(512, 0);
     ck_assert(ledger_find(RESOURCE_DEVICE_MEMORY, 512, &found));
     ck_assert_uint_eq(found.bytes, 20);
-    ck_assert_uint_eq(ledger_count(), 1);
+    ck_assert_uint_eq(live_count(), 1);
 }
 
 START_TEST(failed_calls_acquire_and_release_nothing)
@@ -82,7 +95,7 @@ START_TEST(failed_calls_acquire_and_release_nothing)
     note("cudaMalloc", (uintptr_t)&address, 8, STATUS_cudaErrorMemoryAllocation, 0);
     allocate(512, 10, 0);
     release(512, STATUS_cudaErrorInvalidValue);
-    ck_assert_uint_eq(ledger_count(), 1);
+    ck_assert_uint_eq(live_count(), 1);
     ck_assert(ledger_find(RESOURCE_DEVICE_MEMORY, 512, &found) && found.release_failed);
 }
 
