@@ -1,5 +1,6 @@
 """Fixtures for the tests that drive the built product. Run them with --build=BUILD_FOLDER."""
 
+import contextlib
 import ctypes.util
 import os
 import re
@@ -32,6 +33,15 @@ class Product:
 
     def program(self, name):
         return self.build / "tests/bin" / name
+
+    def processes_with(self, word):
+        """The ids of the processes that have `word` in their command line."""
+        found = []
+        for path in Path("/proc").glob("[0-9]*/cmdline"):
+            with contextlib.suppress(OSError):
+                if os.fsencode(word) in path.read_bytes():
+                    found.append(path.parent.name)
+        return found
 
     def environment(self, **variables):
         clean = {name: text for name, text in os.environ.items() if not name.startswith("FAULT_")}

@@ -38,7 +38,7 @@ def sweep_job(product, sweep, example, tmp_path):
         ranks,
         lambda name, *flags: sweep(example(f"20_ranks/{name}"), ranks, tmp_path, flags=flags),
     )
-    assert not product.start("pgrep", "-f", tmp_path).stdout
+    assert not product.processes_with(tmp_path)
     left = set(os.listdir("/dev/shm")) - shared_before
     assert not [name for name in left if "nccl" in name or "gpufault" in name]
 

@@ -17,7 +17,7 @@ def program(product):
 
 
 @pytest.fixture
-def misbehave(sweep, program, tmp_path):
+def misbehave(product, sweep, program, tmp_path):
     """Sweeps the one allocation of `misbehaves`, and checks that nothing is left of it."""
 
     def run(way, *words, flags=()):
@@ -25,15 +25,11 @@ def misbehave(sweep, program, tmp_path):
         scratch.mkdir()
         command = [program("misbehaves"), way, *words, tmp_path]
         result = sweep(*command, flags=["--quick", *flags], cwd=scratch, env={"TMPDIR": scratch})
-        assert not processes_with(tmp_path)
+        assert not product.processes_with(tmp_path)
         assert not list(scratch.iterdir())
         return result
 
     return run
-
-
-def processes_with(word):
-    return subprocess.run(["pgrep", "-f", str(word)], capture_output=True).stdout.split()
 
 
 @pytest.mark.parametrize(
@@ -137,4 +133,4 @@ def test_an_interrupt_writes_a_partial_report(product, program, tmp_path):
         running.send_signal(signal.SIGINT)
     assert running.returncode == 128 + signal.SIGINT
     assert [gap["kind"] for gap in json.loads(report.read_text())["gaps"]] == ["interrupted"]
-    assert not processes_with(marker)
+    assert not product.processes_with(marker)
