@@ -9,6 +9,8 @@ enable_language(CXX CUDA)
 enable_testing()
 
 find_package(CUDAToolkit REQUIRED)
+# CMake leaves this out of a CUDA program's search path, though the loader may not know it.
+set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)

@@ -102,6 +102,9 @@ def test_check_macros_are_heard_without_their_messages(sweep, program):
 
 
 def test_cost_does_not_grow_with_calls(sweep, program):
+    if product.setting("GPUFAULT_SANITIZE"):
+        pytest.skip("AddressSanitizer holds on to freed memory")
+
     def cost(rounds):
         report = sweep(program("many_calls"), rounds, flags=[*SIM, "--quick"]).report
         [run] = report["clean_runs"]
