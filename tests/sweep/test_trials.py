@@ -101,7 +101,7 @@ def test_check_macros_are_heard_without_their_messages(sweep, program):
     assert "only logged" in finding["message"]
 
 
-def test_cost_does_not_grow_with_calls(sweep, program):
+def test_cost_does_not_grow_with_calls(product, sweep, program):
     if product.setting("GPUFAULT_SANITIZE"):
         pytest.skip("AddressSanitizer holds on to freed memory")
 
