@@ -39,7 +39,11 @@ static uint64_t answer(struct invocation *invocation, struct counter *counted, u
 
     if (rules_select(invocation, counted, number, &selection)) {
         record_fault(invocation, &selection.fault);
-        if (fault_apply(invocation, &selection, &status))
+
+        bool is_answered = fault_apply(invocation, &selection, &status);
+
+        rules_settle(&selection);
+        if (is_answered)
             return status;
     }
     if (invocation->nested)

@@ -31,6 +31,7 @@ void test_state_begin(void)
 
 void test_state_clear_faults(void)
 {
+    rules_await_faults();
     history_clear();
     context_loss_undo();
     nccl_async_undo();

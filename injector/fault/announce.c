@@ -37,7 +37,10 @@ void announce_fault(const struct live_rule *live, struct invocation *invocation,
 {
     const struct function *function = call_function(&invocation->call);
     char effect[200];
+    int cancel_state;
 
+    /* A thread that was cancelled in a write would keep the rules locked. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (live->tallied)
         tally_raise(live->tallied, ordinal);
     log_fault(live, invocation, fault);
@@ -48,4 +51,5 @@ void announce_fault(const struct live_rule *live, struct invocation *invocation,
     } else if (is_power_of_ten(ordinal)) {
         notice("rule %.200s has now fired %" PRIu64 " times", live->rule.text, ordinal);
     }
+    pthread_setcancelstate(cancel_state, NULL);
 }

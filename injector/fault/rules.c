@@ -27,6 +27,8 @@ static bool counter_is_taken[MAX_LIVE_RULES];
 static atomic_uint options_of[FUNCTION_COUNT];
 static atomic_bool was_nested[FUNCTION_COUNT];
 
+static atomic_uint unsettled_faults;
+
 atomic_uint rules_pause_depth;
 
 static uint64_t now_ns(void)
@@ -200,6 +202,25 @@ static uint64_t take_fault(struct live_rule *live)
     return 0;
 }
 
+/* A delayed call is still under way after a reset, and then fails as any later call might. */
+static bool is_awaited(const struct selection *selection)
+{
+    return (selection->fault.sticky || selection->fault.deferred) &&
+           !(selection->options & (OPTION_DELAY | OPTION_HANG));
+}
+
+void rules_settle(const struct selection *selection)
+{
+    if (is_awaited(selection))
+        unsettled_faults--;
+}
+
+void rules_await_faults(void)
+{
+    while (unsettled_faults > 0)
+        sched_yield();
+}
+
 static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t number,
                  struct selection *selection)
 {
@@ -218,6 +239,8 @@ static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t
         .options = rule->options,
         .delay_ns = rule->delay_ns,
     };
+    if (is_awaited(selection))
+        unsettled_faults++;
     announce_fault(live, invocation, &selection->fault, ordinal);
     return true;
 }
@@ -272,6 +295,7 @@ void rules_after_fork_in_child(void)
 {
     /* Threads that the child does not have may have been reading. */
     lock = (pthread_rwlock_t)UNLOCKED;
+    unsettled_faults = 0;
     for (size_t index = 0; index < rule_count; index++)
         restart(rules[index]);
 }

@@ -57,6 +57,12 @@ bool rules_saw_nested(const struct rule *rule);
 bool rules_select(struct invocation *invocation, const struct counter *counted, uint64_t number,
                   struct selection *selection);
 
+/* Must follow, once the selected fault has left its state behind. */
+void rules_settle(const struct selection *selection);
+
+/* Waits until other threads' faults have done so, so that undoing that state is final. */
+void rules_await_faults(void);
+
 /* Has the rules from the spec count as if it had seen this many calls. */
 void rules_count_earlier_calls(uint64_t calls);
 
