@@ -32,6 +32,10 @@ enum {
 
 enum { SITE_ID_BITS = 48 };
 
+/* No retry that is meant to end fails this often in a row. A forked trial that gets there is
+ * restarted, since only the watchdog can judge it. */
+enum { ENDLESS_FAILURES = 1000 };
+
 struct recording_header {
     uint64_t magic;
     _Atomic uint64_t used_bytes; /* this header included */

@@ -24,9 +24,6 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A trial that fails this often is retrying without end, which only the watchdog can judge. */
-enum { ENDLESS_FAILURES = 1000 };
-
 static const char *folder;
 static const struct fork_trial *plan;
 static size_t plan_count;

@@ -6,9 +6,6 @@
 
 static const double STUCK_S = 2, QUIET_S = 8, LOOK_INTERVAL_S = 0.25, TIME_FOR_STACKS_S = 0.1;
 
-/* No retry that is meant to end fails this often in a row. */
-enum { ENDLESS_FAILURES = 1000 };
-
 struct patience patience_for(const struct outcome *clean, double timeout_s)
 {
     struct patience patience = {.stuck_s = STUCK_S + 3 * clean->quiet_s,
