@@ -9,6 +9,8 @@ enable_language(CXX CUDA)
 enable_testing()
 
 find_package(CUDAToolkit REQUIRED)
+# The tests cannot tell this from the path of nvcc, which may be a wrapper script.
+set(GPUFAULT_TOOLKIT ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} CACHE INTERNAL "The CUDA toolkit's folder")
 # CMake leaves this out of a CUDA program's search path, though the loader may not know it.
 set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)

@@ -29,7 +29,7 @@ class Product:
 
     @property
     def toolkit(self):
-        return Path(self.setting("CMAKE_CUDA_COMPILER")).resolve().parents[1]
+        return Path(self.setting("GPUFAULT_TOOLKIT"))
 
     def program(self, name):
         return self.build / "tests/bin" / name
