@@ -4,11 +4,10 @@
 #include "arch/x86_64/system_call.h"
 #include "device.h"
 #include "fork/talk.h"
+#include "mappings.h"
 #include "record/journal.h"
 
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 static uintptr_t driver_start, driver_end;
@@ -39,18 +38,16 @@ static void on_bad_access(int number, siginfo_t *info, void *context)
     enter_driver(context);
 }
 
-/* `line` is from /proc/self/maps. */
-static bool isolate_mapping(char *line, uintptr_t in_driver)
+static bool isolate_mapping(const struct mapping *mapping, void *driver_code)
 {
-    uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
-    const char *access = line + 1;
+    uintptr_t start = mapping->start, end = mapping->end, in_driver = (uintptr_t)driver_code;
 
     if (in_driver >= start && in_driver < end) {
         driver_start = start;
         driver_end = end;
         return mprotect((void *)start, end - start, PROT_READ) == 0;
     }
-    return access[1] != 'w' || access[3] != 's' || start == (uintptr_t)journal ||
+    return !mapping->is_writable || !mapping->is_shared || start == (uintptr_t)journal ||
            mmap((void *)start, end - start, PROT_NONE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
 }
@@ -59,17 +56,9 @@ void memory_isolate(void)
 {
     const struct module *driver = device_is_simulated() ? NULL : device_driver();
     struct sigaction action = {.sa_sigaction = on_bad_access, .sa_flags = SA_SIGINFO};
-    FILE *mappings = fopen("/proc/self/maps", "re");
-    bool is_isolated = mappings != NULL;
-    char *line = NULL;
-    size_t size = 0;
 
-    while (is_isolated && getline(&line, &size, mappings) > 0)
-        is_isolated = isolate_mapping(line, driver ? (uintptr_t)driver->entries[0].address : 0);
-    if (!is_isolated)
+    if (!mappings_each(isolate_mapping, driver ? driver->entries[0].address : NULL))
         talk_abandon("memory of its own", "");
-    free(line);
-    fclose(mappings);
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);
 }

@@ -1,10 +1,13 @@
 #include "intercept/patch.h"
 
 #include "arch/x86_64/detour.h"
+#include "mappings.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
+
+enum { LOWEST_ADDRESS = 1 << 16, GAP_TRIES = 16 };
 
 static uint8_t *map_at(uintptr_t address, size_t size, int flags)
 {
@@ -14,35 +17,68 @@ static uint8_t *map_at(uintptr_t address, size_t size, int flags)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* Half the reach is kept for the module's own data, to which moved instructions may refer. */
-static uint8_t *keep_if_near(uint8_t *memory, size_t size, uintptr_t code)
+static uintptr_t distance(uintptr_t one, uintptr_t other)
 {
-    uintptr_t address = (uintptr_t)memory;
-
-    if (memory && MAX(address, code) - MIN(address, code) < detour_reach_bytes / 2)
-        return memory;
-    if (memory)
-        munmap(memory, size);
-    return NULL;
+    return MAX(one, other) - MIN(one, other);
 }
 
-/* Looks below the code first: above a program lies the heap, which must be able to grow. */
+/* The other half of the reach is for the module's data, to which moved instructions may refer. */
+static bool is_near(uintptr_t address, uintptr_t code)
+{
+    return address && distance(address, code) < detour_reach_bytes / 2;
+}
+
+/* The places that are free for `size` bytes and nearest to `code`, or 0. */
+struct gaps {
+    uintptr_t code, size, free_from;
+    uintptr_t below, above;
+};
+
+static bool note_gap_before(const struct mapping *mapping, void *data)
+{
+    struct gaps *gaps = data;
+
+    if (mapping->start >= gaps->free_from + gaps->size) {
+        if (mapping->start <= gaps->code)
+            gaps->below = mapping->start - gaps->size;
+        else
+            gaps->above = gaps->free_from;
+    }
+    gaps->free_from = MAX(gaps->free_from, mapping->end);
+    return !gaps->above;
+}
+
+/* Prefers one below the code: above a program lies the heap, which must be able to grow. */
+static uintptr_t nearest_gap(uintptr_t code, size_t size)
+{
+    struct gaps gaps = {code, roundup(size, getpagesize()), .free_from = LOWEST_ADDRESS};
+
+    mappings_each(note_gap_before, &gaps);
+
+    bool is_above = gaps.above && !is_near(gaps.below, code) &&
+                    (!gaps.below || distance(gaps.above, code) < distance(gaps.below, code));
+    uintptr_t gap = is_above ? gaps.above : gaps.below;
+
+    return distance(gap, code) < detour_reach_bytes ? gap : 0;
+}
+
 static uint8_t *map_near(uintptr_t code, size_t size)
 {
-    enum { STEP_BYTES = 1 << 20 };
-    uint8_t *memory = keep_if_near(map_at(0, size, 0), size, code);
+    uint8_t *memory = map_at(0, size, 0);
 
-    for (intptr_t step = -STEP_BYTES; !memory && step <= STEP_BYTES; step += 2L * STEP_BYTES) {
-        uintptr_t address = code / STEP_BYTES * STEP_BYTES;
+    if (!memory || is_near((uintptr_t)memory, code))
+        return memory;
+    munmap(memory, size);
+    /* Another thread may take a gap first. */
+    for (int tries = 0; tries < GAP_TRIES; tries++) {
+        uintptr_t gap = nearest_gap(code, size);
 
-        for (size_t tried = 0; !memory && tried < detour_reach_bytes / 2 / STEP_BYTES; tried++) {
-            address += step;
-            if (address == 0)
-                break;
-            memory = keep_if_near(map_at(address, size, MAP_FIXED_NOREPLACE), size, code);
-        }
+        if (!gap)
+            break;
+        if ((memory = map_at(gap, size, MAP_FIXED_NOREPLACE)))
+            return memory;
     }
-    return memory;
+    return NULL;
 }
 
 static void give_up(struct entry *entries, size_t count, const char *problem)

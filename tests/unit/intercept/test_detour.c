@@ -61,8 +61,30 @@ START_TEST(function_runs_as_before_and_is_diverted_if_it_can_be)
 }
 END_TEST
 
+/* In pages from the function. Large libraries leave only such small gaps between them. */
+static const long gaps[] = {-3, 25001, -400001, 400001};
+
+START_TEST(one_free_page_within_reach_is_enough)
+{
+    const long page_bytes = 4096, half_bytes = 3L << 30;
+    uint8_t *taken =
+        mmap(NULL, 2 * half_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    struct entry entry = {.address = taken + half_bytes};
+
+    ck_assert_int_eq(mprotect(entry.address, page_bytes, PROT_READ | PROT_WRITE), 0);
+    memcpy(entry.address, prologues[1].code, sizeof prologues[1].code);
+    entry.address[DATA_OFFSET] = 9;
+    ck_assert_ptr_null(patch_apply(&entry, 1).detours);
+    munmap(entry.address + gaps[_i] * page_bytes, page_bytes);
+    ck_assert_ptr_eq(patch_apply(&entry, 1).detours, entry.address + gaps[_i] * page_bytes);
+    ck_assert_ptr_null(entry.problem);
+    ck_assert_int_eq(((int (*)(void))entry.address)(), 9);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, one_free_page_within_reach_is_enough, 0, sizeof gaps / sizeof *gaps);
     tcase_add_loop_test(tests, function_runs_as_before_and_is_diverted_if_it_can_be, 0,
                         sizeof prologues / sizeof *prologues);
 }
