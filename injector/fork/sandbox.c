@@ -3,6 +3,7 @@
 #include "fork/files.h"
 #include "fork/sleepers.h"
 #include "fork/talk.h"
+#include "record/journal.h"
 #include "record/unwind.h"
 
 #include <errno.h>
@@ -154,7 +155,7 @@ static void on_system_call(int number, siginfo_t *info, void *context)
     struct system_call call = system_call_in(context, info->si_syscall);
 
     (void)number;
-    context_set_result(context, answer(&call));
+    context_set_result(context, journal_is_growing ? system_call_make(&call) : answer(&call));
 }
 
 #define LOAD(member, offset)                                                                       \

@@ -15,6 +15,7 @@
 enum { GROWTH_BYTES = 16 * 1024 };
 
 struct recording_header *_Atomic journal;
+__thread bool journal_is_growing;
 
 static char file_path[PATH_MAX];
 static _Atomic uint64_t file_bytes;
@@ -31,11 +32,15 @@ static bool file_cover(uint64_t bytes)
 
     int saved_errno = errno;
     uint64_t wanted = (bytes / GROWTH_BYTES + 1) * GROWTH_BYTES;
+
+    journal_is_growing = true;
+
     int file = open(file_path, O_RDWR | O_CLOEXEC);
     bool grown = file >= 0 && posix_fallocate(file, covered, wanted - covered) == 0;
 
     if (file >= 0)
         close(file);
+    journal_is_growing = false;
     while (grown && covered < wanted)
         atomic_compare_exchange_weak(&file_bytes, &covered, wanted);
     errno = saved_errno;
@@ -73,15 +78,13 @@ bool journal_open(const char *folder, struct error *err)
 
 bool journal_move(const char *folder)
 {
-    /* The trial's sandbox will not let the file grow any further. */
-    enum { ROOM_BYTES = 4 * GROWTH_BYTES };
     ssize_t used = journal->used_bytes;
     int file = file_create(folder);
     bool is_moved = file >= 0 && write(file, journal, used) == used &&
-                    file_cover(used + ROOM_BYTES) &&
                     mmap(journal, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
 
+    file_bytes = used;
     close(file);
     return is_moved;
 }

@@ -8,6 +8,9 @@
 /* The header of this process's recording, or NULL while it has none. */
 extern struct recording_header *_Atomic journal;
 
+/* While it is set, this thread's system calls are ours and not the program's. */
+extern __thread bool journal_is_growing;
+
 /* Makes a new file in `folder`, and sets `journal`. */
 bool journal_open(const char *folder, struct error *err);
 

@@ -94,6 +94,24 @@ static bool shared_memory(void)
         mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 }
 
+/* Each call has a stack, and so a site, of its own. */
+static void ask_from_many_sites(int depth)
+{
+    cudaGetDevice(&(int){0});
+    for (volatile int round = 0; depth > 0 && round < 1; round++) {
+        ask_from_many_sites(depth - 1);
+        ask_from_many_sites(depth - 1);
+    }
+}
+
+static bool long_error_path(void)
+{
+    if (work())
+        return true;
+    ask_from_many_sites(10);
+    fail();
+}
+
 static sem_t is_done;
 
 /* Only the worker says that something failed. */
@@ -169,7 +187,7 @@ int main(int argc, char **argv)
     } scenarios[] = {
         SCENARIO(late_input),    SCENARIO(appends),         SCENARIO(temporary_file),
         SCENARIO(pinned_memory), SCENARIO(shared_memory),   SCENARIO(worker_thread),
-        SCENARIO(idle_thread),   SCENARIO(notices_nothing),
+        SCENARIO(idle_thread),   SCENARIO(notices_nothing), SCENARIO(long_error_path),
     };
 
     for (size_t index = 0; argc == 2 && index < sizeof scenarios / sizeof *scenarios; index++)

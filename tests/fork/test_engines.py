@@ -86,6 +86,11 @@ def test_each_trial_s_writes_happen_once(product, both):
     assert (sweep.folder / "results").read_text().count("buffered") == 3 + len(sweep.judgements)
 
 
+def test_trial_may_record_many_more_sites_than_its_host_has(product, both):
+    sweep = both(product.program("side_effects"), "long_error_path", flags=["-j1"])
+    assert sweep.forked == len(sweep.judgements)
+
+
 def test_program_under_a_shell_is_restarted(product, both):
     sweep = both("sh", "-c", f"{product.program('side_effects')} late_input || exit 7")
     assert sweep.forked == 0
