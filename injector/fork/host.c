@@ -3,6 +3,7 @@
 #include "configuration.h"
 #include "device.h"
 #include "fork/exit_handlers.h"
+#include "fork/huge_pages.h"
 #include "fork/memory.h"
 #include "fork/questions.h"
 #include "fork/sandbox.h"
@@ -23,6 +24,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Gathering them costs about as much as this many forks. */
+enum { FORKS_BEFORE_HUGE_PAGES = 8 };
 
 static const char *folder;
 static const struct fork_trial *plan;
@@ -87,6 +91,7 @@ static void become_trial(const struct fork_trial *trial)
 /* Returns NULL, or what a trial would need and cannot have. */
 static const char *prepare(void)
 {
+    static unsigned forks;
     struct itimerval alarm;
     const char *need;
 
@@ -96,6 +101,9 @@ static const char *prepare(void)
         return "the program's alarm";
     if (!device_is_simulated() && (need = takeover_prepare()))
         return need;
+    /* A real driver may have noted where the program's pages are. */
+    if (device_is_simulated() && ++forks == FORKS_BEFORE_HUGE_PAGES)
+        huge_pages_gather();
     sandbox_prepare();
     return questions_open() ? NULL : "a socket";
 }
