@@ -9,52 +9,28 @@
 
 enum { MAX_SAID = 20 };
 
-struct search {
-    uint64_t order;
-    size_t wanted, count;
-    struct resource found;
-};
-
-static void consider(const struct resource *resource, void *data)
-{
-    struct search *search = data;
-
-    if (resource->order > search->order && !resource->release_failed &&
-        search->count++ == search->wanted)
-        search->found = *resource;
-}
-
-size_t leaks_count(uint64_t order)
-{
-    struct search search = {.order = order};
-
-    ledger_each(consider, &search);
-    return search.count;
-}
-
 bool leaks_describe(uint64_t order, size_t index, char text[LEAK_TEXT_BYTES])
 {
-    struct search search = {.order = order, .wanted = index};
     char size[40] = "", caller[340];
+    struct resource leak;
 
-    ledger_each(consider, &search);
-    if (index >= search.count)
+    if (!ledger_find_leak(order, index, &leak))
         return false;
 
-    const struct function *function = site_function(search.found.site);
+    const struct function *function = site_function(leak.site);
 
-    if (search.found.bytes)
-        snprintf(size, sizeof size, " of %" PRIu64 " bytes", search.found.bytes);
-    code_name_describe_caller(search.found.site, caller, sizeof caller);
+    if (leak.bytes)
+        snprintf(size, sizeof size, " of %" PRIu64 " bytes", leak.bytes);
+    code_name_describe_caller(leak.site, caller, sizeof caller);
     snprintf(text, LEAK_TEXT_BYTES, "%s%s from %s in %s",
-             catalog_text(catalog_resource_names[search.found.kind]), size,
+             catalog_text(catalog_resource_names[leak.kind]), size,
              function ? function_name(function) : "a call", caller);
     return true;
 }
 
 bool leaks_say(void)
 {
-    size_t count = leaks_count(0);
+    size_t count = ledger_leak_count();
     char text[LEAK_TEXT_BYTES];
 
     for (size_t index = 0; index < MAX_SAID && leaks_describe(0, index, text); index++)

@@ -5,10 +5,7 @@
 
 enum { LEAK_TEXT_BYTES = 512 };
 
-/* How many live resources were acquired after `order`. One whose release failed is not counted. */
-size_t leaks_count(uint64_t order);
-
-/* Describes the `index`th of those. False if there are fewer. */
+/* Describes what ledger_find_leak() finds. False if that is nothing. */
 bool leaks_describe(uint64_t order, size_t index, char text[LEAK_TEXT_BYTES]);
 
 /* Names them all on stderr, and returns whether there were any. */

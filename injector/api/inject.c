@@ -125,7 +125,7 @@ int64_t gf_calls(const char *functions)
 size_t gf_live_resources(void)
 {
     test_state_begin();
-    return leaks_count(0);
+    return ledger_leak_count();
 }
 
 const char *gf_live_resource(size_t index)

@@ -1,6 +1,8 @@
 #include "ledger/ledger.h"
 
+#include "device.h"
 #include "hash.h"
+#include "process.h"
 #include "record/site.h"
 
 #include <errno.h>
@@ -8,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-enum { DEVICE_LIMIT = 64, FIRST_BUCKET_COUNT = 256 };
+enum { FIRST_BUCKET_COUNT = 256 };
 
 /* One handle can have several entries, and a release takes the oldest. That counts retained
  * handles, and it is right when another thread is given an address whose release is yet to be
@@ -24,9 +26,17 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, holding) entries = TAILQ_HEAD_INITIALIZER(entries);
 static struct holding *first_buckets[FIRST_BUCKET_COUNT], **buckets = first_buckets;
 static size_t bucket_count = FIRST_BUCKET_COUNT;
-static _Atomic size_t entry_count;
+static size_t entry_count;
+static _Atomic size_t leak_count;
 static _Atomic uint64_t last_order, bytes_on_device[DEVICE_LIMIT];
 static ledger_observer *_Atomic current_observer;
+
+/* Where ledger_find_leak() last stopped, so that listing them all takes one pass. */
+static struct bookmark {
+    const struct holding *at; /* NULL once any entry has stopped being a leak */
+    uint64_t after;
+    size_t index;
+} bookmark;
 
 static void take_lock(void)
 {
@@ -97,6 +107,12 @@ static void announce(const struct holding *entry, enum ledger_change change,
         observer(&entry->resource, change, cause);
 }
 
+static void stop_counting_as_leak(const struct holding *entry)
+{
+    leak_count -= !entry->resource.release_failed;
+    bookmark.at = NULL;
+}
+
 static void entry_remove(struct holding *entry, enum ledger_change change, struct invocation *cause)
 {
     struct holding **link = bucket_of(entry->resource.handle);
@@ -107,7 +123,8 @@ static void entry_remove(struct holding *entry, enum ledger_change change, struc
     *link = entry->next_in_bucket;
     TAILQ_REMOVE(&entries, entry, by_age);
     entry_count--;
-    bytes_on_device[(unsigned)entry->resource.device % DEVICE_LIMIT] -= entry->device_bytes;
+    stop_counting_as_leak(entry);
+    bytes_on_device[entry->resource.device] -= entry->device_bytes;
     free(entry);
 }
 
@@ -120,7 +137,7 @@ static void acquire(struct invocation *invocation, uint64_t handle, int device)
     struct holding *entry = malloc(sizeof *entry);
 
     if (!entry)
-        return;
+        process_fail(&(struct error){"out of memory"});
     entry->resource = (struct resource){.kind = kind,
                                         .device = device,
                                         .handle = handle,
@@ -128,11 +145,12 @@ static void acquire(struct invocation *invocation, uint64_t handle, int device)
                                         .order = ++last_order,
                                         .site = invocation->site};
     entry->device_bytes = is_on_device ? entry->resource.bytes : 0;
+    leak_count++;
     if (++entry_count > bucket_count)
         buckets_grow();
     bucket_push(entry);
     TAILQ_INSERT_TAIL(&entries, entry, by_age);
-    bytes_on_device[(unsigned)device % DEVICE_LIMIT] += entry->device_bytes;
+    bytes_on_device[device] += entry->device_bytes;
     announce(entry, LEDGER_ACQUIRED, invocation);
 }
 
@@ -186,6 +204,7 @@ static void note_release(struct invocation *invocation, int status, int device)
         return;
     if (status != 0) {
         announce(entry, LEDGER_RELEASE_FAILED, invocation);
+        stop_counting_as_leak(entry);
         entry->resource.release_failed = true;
         return;
     }
@@ -226,7 +245,7 @@ uint64_t ledger_last_order(void)
 
 uint64_t ledger_device_bytes(int device)
 {
-    return bytes_on_device[(unsigned)device % DEVICE_LIMIT];
+    return bytes_on_device[device];
 }
 
 bool ledger_find(enum resource_kind kind, uint64_t handle, struct resource *found)
@@ -239,6 +258,32 @@ bool ledger_find(enum resource_kind kind, uint64_t handle, struct resource *foun
         *found = entry->resource;
     ledger_unlock();
     return entry != NULL;
+}
+
+size_t ledger_leak_count(void)
+{
+    return leak_count;
+}
+
+bool ledger_find_leak(uint64_t after, size_t index, struct resource *found)
+{
+    ledger_lock();
+    if (!bookmark.at || bookmark.after != after || bookmark.index > index)
+        bookmark = (struct bookmark){TAILQ_FIRST(&entries), after, 0};
+    for (; bookmark.at; bookmark.at = TAILQ_NEXT(bookmark.at, by_age)) {
+        bool is_leak = bookmark.at->resource.order > after && !bookmark.at->resource.release_failed;
+
+        if (is_leak && bookmark.index == index)
+            break;
+        bookmark.index += is_leak;
+    }
+
+    bool is_found = bookmark.at != NULL;
+
+    if (is_found)
+        *found = bookmark.at->resource;
+    ledger_unlock();
+    return is_found;
 }
 
 void ledger_each(void (*visit)(const struct resource *resource, void *data), void *data)

@@ -32,6 +32,12 @@ uint64_t ledger_device_bytes(int device);
 /* Whether this handle is live. Fills `found`, unless that is NULL. */
 bool ledger_find(enum resource_kind kind, uint64_t handle, struct resource *found);
 
+/* How many resources would be leaks if the program ended now: it has not tried to release them. */
+size_t ledger_leak_count(void);
+
+/* Finds the `index`th of those whose `order` is above `after`. False if there are fewer. */
+bool ledger_find_leak(uint64_t after, size_t index, struct resource *found);
+
 /* Visits every live resource, oldest first. `visit` must make no GPU call and no ledger call. */
 void ledger_each(void (*visit)(const struct resource *resource, void *data), void *data);
 

@@ -99,6 +99,27 @@ START_TEST(failed_calls_acquire_and_release_nothing)
     ck_assert(ledger_find(RESOURCE_DEVICE_MEMORY, 512, &found) && found.release_failed);
 }
 
+static uint64_t leaked_bytes(uint64_t after, size_t index)
+{
+    struct resource found;
+
+    return ledger_find_leak(after, index, &found) ? found.bytes : 0;
+}
+
+START_TEST(leaks_are_found_in_any_order_while_they_change)
+{
+    for (uint64_t size = 1; size <= 5; size++)
+        allocate(512 * size, size, 0);
+    ck_assert(leaked_bytes(0, 3) == 4 && leaked_bytes(0, 1) == 2 && leaked_bytes(2, 1) == 4);
+    release(512 * 3, STATUS_cudaErrorInvalidValue);
+    ck_assert(leaked_bytes(2, 1) == 5 && ledger_leak_count() == 4);
+    release(512 * 5, 0);
+    release(512 * 3, 0);
+    ck_assert(leaked_bytes(2, 1) == 0 && ledger_leak_count() == 3);
+    allocate(512, 6, 0);
+    ck_assert_uint_eq(leaked_bytes(2, 1), 6);
+}
+
 START_TEST(a_reset_empties_one_device)
 {
     uint64_t handle = 7;
@@ -143,6 +164,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, agrees_with_a_plain_array);
     tcase_add_test(tests, an_address_may_be_reused_before_its_release_is_noted);
     tcase_add_test(tests, failed_calls_acquire_and_release_nothing);
+    tcase_add_test(tests, leaks_are_found_in_any_order_while_they_change);
     tcase_add_test(tests, a_reset_empties_one_device);
     tcase_add_test(tests, a_forked_child_can_use_it_whatever_other_threads_do);
 }
