@@ -45,9 +45,6 @@ void hearing_point_at_fault(const struct hearing *hearing, struct finding *findi
 void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* `name` as Class::function, without types, or `unknown` if it is NULL. The result is interned. */
-const char *function_short_name(const char *name, const char *unknown);
-
 /* Whether `frame` is in the C++ runtime's shared library. */
 bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame);
 

@@ -27,33 +27,6 @@ void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *f
     va_end(arguments);
 }
 
-const char *function_short_name(const char *name, const char *unknown)
-{
-    if (!name)
-        return unknown;
-
-    g_autoptr(GString) plain = g_string_new(NULL);
-    int depth = 0;
-
-    for (const char *at = name; *at && (depth > 0 || *at != '['); at++) {
-        depth += *at == '<' || *at == '(';
-        if (depth == 0)
-            g_string_append_c(plain, *at);
-        depth -= *at == '>' || *at == ')';
-    }
-
-    g_autoptr(GRegex) last_parts =
-        g_regex_new("(\\w+::)?[~\\w.]+(?=( const)? *$)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-
-    if (strstr(name, "operator") || !g_regex_match(last_parts, plain->str, 0, &match))
-        return name;
-
-    g_autofree char *found = g_match_info_fetch(match, 0);
-
-    return g_intern_string(found);
-}
-
 /* Also returns a function that the run needed, the clean run did not, and nothing models. */
 static const char *collect_faults(struct hearing *hearing)
 {

@@ -1,5 +1,6 @@
 /* Runs that hung, crashed, or were ended by the C++ runtime. */
 #include "sweep/hearing.h"
+#include "symbols/names.h"
 
 static GPtrArray *name_stack(const struct hearing *hearing, const struct recording *process,
                              const struct stack_record *stack)
@@ -168,7 +169,7 @@ static bool report_termination(struct hearing *hearing, const struct recording *
     GPtrArray *named = recording_name_frames(process, hearing->symbols, stack->frames + index,
                                              stack->depth - index);
     const struct frame *frame = likeliest_noexcept(named);
-    const char *name = function_short_name(frame ? frame->function : NULL, "an unnamed function");
+    const char *name = name_short(frame ? frame->function : NULL, "an unnamed function");
     struct finding *finding =
         finding_add(hearing->trial->findings, FINDING_TERMINATED,
                     "an exception reached %s, which %s, so std::terminate ended the program", name,

@@ -1,5 +1,6 @@
 /* Findings about what the clean run releases or ends, and the trial does not. */
 #include "sweep/hearing.h"
+#include "symbols/names.h"
 
 enum { LEAKS_SHOWN = 8 };
 
@@ -67,7 +68,7 @@ static void judge_scope(struct hearing *hearing, const struct fired *fault,
 
     struct finding *finding =
         finding_add(hearing->trial->findings, FINDING_UNBALANCED, "%s returned %s",
-                    function_short_name(owner, "the code"),
+                    name_short(owner, "the code"),
                     is_device                             ? "without restoring the current device"
                     : site->function == FN_ncclGroupStart ? "with an NCCL group still open"
                                                           : "with a stream still being captured");
@@ -83,8 +84,8 @@ static void report_leak(struct hearing *hearing, const struct fired *fault,
     struct finding *finding = finding_add(
         hearing->trial->findings, FINDING_LEAK,
         "%s returned without releasing the %s from %s, which the clean run releases",
-        function_short_name(owner, "the code"),
-        catalog_text(catalog_resource_names[function->acquires]), function_name(function));
+        name_short(owner, "the code"), catalog_text(catalog_resource_names[function->acquires]),
+        function_name(function));
 
     hearing_point_at(hearing, finding, fault->process, site, "acquired here", true);
 }

@@ -9,7 +9,7 @@
 
 struct module {
     const char *name;
-    bool with_lines;
+    bool is_foreign;
     Dwfl *session;
     Dwfl_Module *elf;  /* NULL if the file cannot be read */
     GArray *units;     /* struct unit_range, made on first use */
@@ -38,14 +38,14 @@ static int find_local_debug_file(Dwfl_Module *elf, void **data, const char *name
     return fd;
 }
 
-struct module *module_open(const char *path, bool with_lines)
+struct module *module_open(const char *path, bool is_foreign)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file};
     struct module *module = g_new0(struct module, 1);
     g_autofree char *name = g_path_get_basename(path);
 
     module->name = g_intern_string(name);
-    module->with_lines = with_lines;
+    module->is_foreign = is_foreign;
     module->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     module->session = dwfl_begin(&callbacks);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -63,6 +63,21 @@ void module_close(struct module *module)
     g_free(module);
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const struct unit_range *one = left, *other = right;
+
+    return (one->start > other->start) - (one->start < other->start);
+}
+
+static int compare_with_range(const void *address, const void *element)
+{
+    const struct unit_range *range = element;
+
+    return (*(const Dwarf_Addr *)address >= range->end) -
+           (*(const Dwarf_Addr *)address < range->start);
+}
+
 /* libdw's own search needs .debug_aranges, which clang does not write. */
 static GArray *unit_ranges(Dwarf *dwarf)
 {
@@ -74,8 +89,10 @@ static GArray *unit_ranges(Dwarf *dwarf)
     while (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0)
         for (ptrdiff_t next = 0;
              (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;)
-            if (range.start != 0) /* code that the linker discarded */
+            if (range.start != 0 &&
+                range.start < range.end) /* not code that the linker discarded */
                 g_array_append_val(ranges, range);
+    g_array_sort(ranges, compare_starts);
     return ranges;
 }
 
@@ -83,20 +100,20 @@ static GArray *unit_ranges(Dwarf *dwarf)
 static Dwarf_Die *module_unit(struct module *module, Dwarf_Addr *address)
 {
     Dwarf_Addr bias;
-    Dwarf *dwarf = module->with_lines ? dwfl_module_getdwarf(module->elf, &bias) : NULL;
+    Dwarf *dwarf = module->is_foreign ? NULL : dwfl_module_getdwarf(module->elf, &bias);
 
     if (!dwarf)
         return NULL;
     if (!module->units)
         module->units = unit_ranges(dwarf);
     *address -= bias;
-    for (unsigned i = 0; i < module->units->len; i++) {
-        struct unit_range *range = &g_array_index(module->units, struct unit_range, i);
+    if (module->units->len == 0)
+        return NULL;
 
-        if (range->start <= *address && *address < range->end)
-            return &range->unit;
-    }
-    return NULL;
+    struct unit_range *range = bsearch(address, module->units->data, module->units->len,
+                                       sizeof *range, compare_with_range);
+
+    return range ? &range->unit : NULL;
 }
 
 static Dwarf_Word die_number(Dwarf_Die *die, int name)
@@ -209,7 +226,7 @@ static void module_describe(struct module *module, struct frame *frame, GPtrArra
 const GPtrArray *module_frames(struct module *module, uint64_t offset)
 {
     GPtrArray *frames = g_hash_table_lookup(module->known, GSIZE_TO_POINTER(offset));
-    struct frame frame = {.module = module->name, .offset = offset};
+    struct frame frame = {.module = module->name, .offset = offset, .foreign = module->is_foreign};
 
     if (frames)
         return frames;

@@ -5,11 +5,11 @@
 
 struct module;
 
-/* Never fails: a file that cannot be read is a module that knows nothing. Without
- * `with_lines` only its symbols are read, which is far cheaper. */
-struct module *module_open(const char *path, bool with_lines);
+/* Never fails: a file that cannot be read is a module that knows nothing. Of a foreign
+ * one only the symbols are read, which is far cheaper. */
+struct module *module_open(const char *path, bool is_foreign);
 void module_close(struct module *module);
 
 /* The frames of the instruction at `offset`, innermost first; there is at least one. The module
- * keeps them. Their `source` and `foreign` are not set. */
+ * keeps them. Their `source` is not set, and their `foreign` is the module's. */
 const GPtrArray *module_frames(struct module *module, uint64_t offset);

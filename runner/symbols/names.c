@@ -52,3 +52,15 @@ char *name_bare(const char *name)
     }
     return g_string_free(bare, false);
 }
+
+const char *name_short(const char *name, const char *unknown)
+{
+    if (!name)
+        return unknown;
+
+    g_autofree char *bare = name_bare(name);
+    const char *last = g_strrstr(bare, "::");
+    const char *before = last ? g_strrstr_len(bare, last - bare, "::") : NULL;
+
+    return g_intern_string(before ? before + strlen("::") : bare);
+}

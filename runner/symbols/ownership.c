@@ -96,6 +96,43 @@ static bool in_foreign_namespace(const char *function)
     return false;
 }
 
+enum { IS_SHIM = 1, IS_FOREIGN = 2, IS_HEADER = 4, IS_CUDA = 8 };
+
+static unsigned classify_file(const char *file)
+{
+    return IS_SHIM * matches(shim_files, file) | IS_FOREIGN * matches(foreign_files, file) |
+           IS_HEADER * matches(header_files, file) | IS_CUDA * matches(cuda_files, file);
+}
+
+static unsigned classify_function(const char *function)
+{
+    return IS_SHIM * matches(shim_functions, function) |
+           IS_FOREIGN * in_foreign_namespace(function);
+}
+
+/* A few names make up all the stacks of a sweep. They are interned, and so last. */
+static unsigned classify_once(GHashTable **known, unsigned (*classify)(const char *),
+                              const char *name)
+{
+    void *classes;
+
+    if (!*known)
+        *known = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_lookup_extended(*known, name, NULL, &classes)) {
+        classes = GUINT_TO_POINTER(classify(name));
+        g_hash_table_insert(*known, (void *)name, classes);
+    }
+    return GPOINTER_TO_UINT(classes);
+}
+
+static unsigned classes_of(const struct frame *frame)
+{
+    static GHashTable *files, *functions;
+
+    return classify_once(&files, classify_file, frame->file) |
+           classify_once(&functions, classify_function, frame->function);
+}
+
 static bool is_kernel_stub(const struct frame *frame)
 {
     return frame->function && strstr(frame->function, "__device_stub_");
@@ -105,7 +142,7 @@ static bool is_shim(const GPtrArray *stack, unsigned index)
 {
     const struct frame *frame = stack->pdata[index];
 
-    if (matches(shim_files, frame->file) || matches(shim_functions, frame->function))
+    if (classes_of(frame) & IS_SHIM)
         return true;
 
     /* nvcc gives a kernel's name and line to a host function that only calls the kernel's stub,
@@ -126,7 +163,7 @@ static bool is_shim(const GPtrArray *stack, unsigned index)
 /* A header's `return cudaMalloc(...);` only hands the status on, so the caller's line says more. */
 static bool is_forwarding_wrapper(const struct frame *frame)
 {
-    return frame->source && matches(header_files, frame->file) &&
+    return frame->source && classes_of(frame) & IS_HEADER &&
            g_regex_match_simple("\\breturn\\s+(::)?\\w+(<.*>)?\\s*\\(", frame->source, G_REGEX_RAW,
                                 0);
 }
@@ -152,8 +189,7 @@ void ownership_mark(GPtrArray *stack)
         bool shim = is_shim(stack, i);
 
         shims += shim && shims == i;
-        frame->foreign = frame->foreign || shim || matches(foreign_files, frame->file) ||
-                         in_foreign_namespace(frame->function);
+        frame->foreign = frame->foreign || shim || classes_of(frame) & IS_FOREIGN;
         if (frame->foreign || !frame->file)
             continue;
 
@@ -161,7 +197,7 @@ void ownership_mark(GPtrArray *stack)
 
         if (text && strlen(text) <= SOURCE_LINE_LIMIT)
             frame->source = g_intern_string(text);
-        if (matches(cuda_files, frame->file))
+        if (classes_of(frame) & IS_CUDA)
             frame->column = 0;
         frame->foreign = !met_user && is_forwarding_wrapper(frame);
         met_user = !frame->foreign;

@@ -30,18 +30,18 @@ static void stack_add_address(GPtrArray *stack, struct symbols *symbols,
         return;
     }
 
-    bool foreign = ownership_module_is_foreign(address->module);
+    struct module *module = g_hash_table_lookup(symbols->modules, address->module);
 
-    if (!g_hash_table_contains(symbols->modules, address->module))
-        g_hash_table_insert(symbols->modules, g_strdup(address->module),
-                            module_open(address->module, !foreign));
+    if (!module) {
+        module = module_open(address->module, ownership_module_is_foreign(address->module));
+        g_hash_table_insert(symbols->modules, g_strdup(address->module), module);
+    }
 
     /* A return address may already belong to the next line, or to the next function. */
-    const GPtrArray *frames = module_frames(g_hash_table_lookup(symbols->modules, address->module),
-                                            address->offset - !address->exact);
+    const GPtrArray *frames = module_frames(module, address->offset - !address->exact);
 
     for (unsigned i = 0; i < frames->len; i++)
-        stack_add(stack, frames->pdata[i])->foreign = foreign;
+        stack_add(stack, frames->pdata[i]);
 }
 
 GPtrArray *symbols_stack(struct symbols *symbols, const struct code_address *addresses,

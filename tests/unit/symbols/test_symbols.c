@@ -93,8 +93,17 @@ START_TEST(bare_names_keep_only_what_survives_a_rebuild)
     }
 }
 
+START_TEST(short_names_keep_the_innermost_scope)
+{
+    ck_assert_str_eq(name_short("int gpu::solver::grid<float>::open(int) const", ""), "grid::open");
+    ck_assert_str_eq(name_short("grid::~grid()", ""), "grid::~grid");
+    ck_assert_str_eq(name_short("setup", ""), "setup");
+    ck_assert_str_eq(name_short(NULL, "unknown"), "unknown");
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, short_names_keep_the_innermost_scope);
     tcase_add_loop_test(tests, inlined_calls_get_frames_and_the_wrapper_is_passed_over, 0, 2);
     tcase_add_test(tests, the_standard_library_is_not_the_users);
     tcase_add_test(tests, without_debug_information_the_place_is_function_and_offset);
