@@ -59,8 +59,10 @@ static void route(struct entry *entry)
         handler = hook_full;
     else if (!is_asked && !(function->traits & TRAIT_FOLLOWED))
         handler = entry->hook.original;
-    else if (must_see(function) || rules_name(id))
-        handler = counter && !must_see(function) ? hook_count : hook_full;
+    else if (must_see(function))
+        handler = hook_full;
+    else if (rules_name(id))
+        handler = counter ? hook_count : hook_full;
     if (counter)
         entry->hook.counter = counter;
     atomic_store_explicit(&entry->hook.handler, handler, memory_order_release);
@@ -100,11 +102,15 @@ void configuration_ask(enum watch watch)
     if (is_asked && configuration_watches(watch))
         return;
     configuration_lock();
+
+    bool saw_all = is_asked && watched & WATCH_ALL;
+
     watched |= watch;
     if (!atomic_exchange(&is_asked, true))
         FOR_EACH_MODULE (module)
             check_whole(module);
-    configuration_reroute();
+    if (!saw_all)
+        configuration_reroute();
     configuration_unlock();
 }
 

@@ -7,8 +7,6 @@
 
 enum { LOG_SCHEMA = 1, MAX_LINE_BYTES = 64 << 10 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
 /* Faults that differ only in their call become one rule: head, calls, tail. */
 struct merged {
     GString *head_and_calls;
@@ -60,7 +58,7 @@ static bool add_fault(struct replay *replay, const char *spec, const char *proce
 static bool add_line(struct replay *replay, const char *line, struct error *err)
 {
     json_error_t problem;
-    g_autoptr(json_t) fault = json_loads(line, 0, &problem);
+    json_auto_t *fault = json_loads(line, 0, &problem);
     const char *spec, *process, *origin;
     int schema, pid;
 

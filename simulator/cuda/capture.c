@@ -18,9 +18,9 @@ struct capture *capture_find(uint64_t id)
 {
     struct capture *capture;
 
-    LIST_FOREACH(capture, &captures, link)
-    if (capture->id == id)
-        break;
+    LIST_FOREACH (capture, &captures, link)
+        if (capture->id == id)
+            break;
     return capture;
 }
 
@@ -59,9 +59,9 @@ static bool invalidate_in(const struct context *context, bool must_block)
     struct capture *capture;
     bool found = false;
 
-    LIST_FOREACH(capture, &captures, link)
-    if (has_stream_in(capture, context, must_block))
-        found = capture->is_invalid = true;
+    LIST_FOREACH (capture, &captures, link)
+        if (has_stream_in(capture, context, must_block))
+            found = capture->is_invalid = true;
     return found;
 }
 
@@ -90,8 +90,7 @@ int capture_admit_unsafe_call(const struct host_thread *thread)
 
     if (thread->capture_mode == VALUE_cudaStreamCaptureModeRelaxed)
         return 0;
-    LIST_FOREACH(capture, &captures, link)
-    {
+    LIST_FOREACH (capture, &captures, link) {
         bool is_own = capture->thread == thread->id;
         bool are_both_global = capture->mode == VALUE_cudaStreamCaptureModeGlobal &&
                                thread->capture_mode == VALUE_cudaStreamCaptureModeGlobal;
@@ -248,9 +247,9 @@ static bool would_join_capture(const struct stream *stream)
 {
     const struct capture *capture;
 
-    LIST_FOREACH(capture, &captures, link)
-    if (stream->sync == STREAM_LEGACY && has_stream_in(capture, stream->object.context, true))
-        return true;
+    LIST_FOREACH (capture, &captures, link)
+        if (stream->sync == STREAM_LEGACY && has_stream_in(capture, stream->object.context, true))
+            return true;
     return false;
 }
 

@@ -164,13 +164,13 @@ int model_node_enabled(struct request *request)
     return 0;
 }
 
-static struct update_result compare(const struct graph *old, const struct graph *new)
+static struct update_result compare(const struct graph *old, const struct graph *fresh)
 {
-    if (old->nodes.count != new->nodes.count)
+    if (old->nodes.count != fresh->nodes.count)
         return (struct update_result){.result = VALUE_cudaGraphExecUpdateErrorTopologyChanged};
     for (size_t index = 0; index < old->nodes.count; index++) {
         const struct node *before = graph_node(old, index);
-        const struct node *after = graph_node(new, index);
+        const struct node *after = graph_node(fresh, index);
 
         if (before->after.count != after->after.count)
             return (struct update_result){VALUE_cudaGraphExecUpdateErrorTopologyChanged,
@@ -185,15 +185,16 @@ static struct update_result compare(const struct graph *old, const struct graph 
 int model_graph_update(struct request *request)
 {
     const struct graph *old = executable_argument(request);
-    struct graph *new = old &&argument(request, 2) ? executable_clone(argument(request, 1)) : NULL;
+    struct graph *fresh =
+        old && argument(request, 2) ? executable_clone(argument(request, 1)) : NULL;
     struct update_result update;
 
-    if (!new)
+    if (!fresh)
         return INVALID_VALUE;
-    update = compare(old, new);
+    update = compare(old, fresh);
     for (size_t index = 0; !update.result && index < old->nodes.count; index++)
-        node_set_work(graph_node(old, index), graph_node(new, index)->work);
-    object_destroy(new);
+        node_set_work(graph_node(old, index), graph_node(fresh, index)->work);
+    object_destroy(fresh);
     if (argument_count(request) == 3) {
         reply_bytes(request, 2, &update, sizeof update);
     } else {

@@ -72,8 +72,7 @@ void communicator_join(struct communicator *self, struct gathering gathering, in
     self->size = self->missing = size;
     self->peers = heap_zeroed(size * sizeof *self->peers);
     meet(self, self);
-    LIST_FOREACH(other, &communicators, link)
-    {
+    LIST_FOREACH (other, &communicators, link) {
         if (other == self || memcmp(&other->gathering, &gathering, sizeof gathering) != 0)
             continue;
         /* Two ranks of one process cannot share a device: each would wait for the other's work. */

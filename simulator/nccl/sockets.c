@@ -143,12 +143,12 @@ static bool serve_once(void)
     int timeout_ms;
 
     eventfd_read(alarm_clock, &rings);
-    LIST_FOREACH(each, &communicators, link)
-    serve(each);
+    LIST_FOREACH (each, &communicators, link)
+        serve(each);
     queue_advance();
     monitor_wake();
-    LIST_FOREACH(each, &communicators, link)
-    watch_communicator(&list, each);
+    LIST_FOREACH (each, &communicators, link)
+        watch_communicator(&list, each);
     if (!list.count)
         return false;
     watch(&list, alarm_clock, false);
@@ -185,8 +185,7 @@ static void leave_in_child(void)
     struct communicator *each;
 
     stop();
-    LIST_FOREACH(each, &communicators, link)
-    {
+    LIST_FOREACH (each, &communicators, link) {
         if (each->listener >= 0 && each->missing)
             each->error = STATUS_ncclSystemError;
         sockets_close(each);

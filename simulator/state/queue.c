@@ -39,9 +39,9 @@ static struct backlog *backlog_of(uint64_t stream)
 {
     struct backlog *backlog;
 
-    LIST_FOREACH(backlog, &backlogs, link)
-    if (backlog->stream == stream)
-        break;
+    LIST_FOREACH (backlog, &backlogs, link)
+        if (backlog->stream == stream)
+            break;
     return backlog;
 }
 
@@ -99,10 +99,10 @@ static void follow_implicitly(struct stream *stream)
 
     if (stream->sync == STREAM_NON_BLOCKING)
         return;
-    LIST_FOREACH(other, &backlogs, link)
-    if (other->context == stream->object.context && other->sync != STREAM_NON_BLOCKING &&
-        other->sync != stream->sync)
-        queue_follow(stream, (struct ticket){.stream = other->stream, .serial = last_serial});
+    LIST_FOREACH (other, &backlogs, link)
+        if (other->context == stream->object.context && other->sync != STREAM_NON_BLOCKING &&
+            other->sync != stream->sync)
+            queue_follow(stream, (struct ticket){.stream = other->stream, .serial = last_serial});
 }
 
 void queue_submit(struct stream *stream, struct work *work)
@@ -208,9 +208,9 @@ static bool has_backlog(const struct context *context, uint64_t serial)
 {
     const struct backlog *backlog;
 
-    LIST_FOREACH(backlog, &backlogs, link)
-    if (backlog->context == context && STAILQ_FIRST(&backlog->items)->serial <= serial)
-        return true;
+    LIST_FOREACH (backlog, &backlogs, link)
+        if (backlog->context == context && STAILQ_FIRST(&backlog->items)->serial <= serial)
+            return true;
     return false;
 }
 
