@@ -9,6 +9,15 @@ int model_accepted(struct request *request)
     return 0;
 }
 
+/* Nothing is ever logged, so the callback need not be kept, and can be its own handle. */
+int model_log_callback(struct request *request)
+{
+    if (!argument(request, 0))
+        return INVALID_VALUE;
+    reply_if_asked(request, 2, argument(request, 0));
+    return 0;
+}
+
 int model_last_error(struct request *request)
 {
     uint16_t *slot = &request->thread->last_errors[request->call->copy];

@@ -83,6 +83,15 @@ START_TEST(a_released_handle_is_refused_even_after_another_is_made)
     ck_assert_int_eq(CALL(cudaStreamSynchronize, fresh), STATUS_cudaErrorInvalidResourceHandle);
 }
 
+START_TEST(a_log_callback_gets_a_handle)
+{
+    uint64_t handle = 0;
+
+    SUCCEEDS(cuLogsRegisterCallback, (uintptr_t)abort, 0, AT(handle));
+    SUCCEEDS(cuLogsUnregisterCallback, handle);
+    ck_assert_int_eq(CALL(cuLogsUnregisterCallback, 0), STATUS_CUDA_ERROR_INVALID_VALUE);
+}
+
 static int launch_with(unsigned copy, unsigned threads)
 {
     const struct symbol *symbol = catalog_find_symbol("cudaLaunchKernel", CUDA_13);
@@ -213,6 +222,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_device_has_its_own_memory_and_peers);
     tcase_add_test(tests, addresses_are_dealt_out_for_ever);
     tcase_add_test(tests, a_released_handle_is_refused_even_after_another_is_made);
+    tcase_add_test(tests, a_log_callback_gets_a_handle);
     tcase_add_test(tests, each_copy_of_the_runtime_has_its_own_codes_and_last_error);
     tcase_add_test(tests, a_kernel_is_running_only_when_first_asked_about);
     tcase_add_test(tests, a_forked_child_has_a_private_copy_of_everything);
