@@ -128,7 +128,7 @@ static void entry_remove(struct holding *entry, enum ledger_change change, struc
     free(entry);
 }
 
-static void acquire(struct invocation *invocation, uint64_t handle, int device)
+static void acquire(struct invocation *invocation, uint64_t handle, int device, bool is_pending)
 {
     const struct function *function = call_function(&invocation->call);
     enum resource_kind kind = function->acquires;
@@ -143,7 +143,8 @@ static void acquire(struct invocation *invocation, uint64_t handle, int device)
                                         .handle = handle,
                                         .bytes = call_size_bytes(&invocation->call),
                                         .order = ++last_order,
-                                        .site = invocation->site};
+                                        .site = invocation->site,
+                                        .is_non_blocking = is_pending};
     entry->device_bytes = is_on_device ? entry->resource.bytes : 0;
     leak_count++;
     if (++entry_count > bucket_count)
@@ -154,7 +155,7 @@ static void acquire(struct invocation *invocation, uint64_t handle, int device)
     announce(entry, LEDGER_ACQUIRED, invocation);
 }
 
-static void note_acquisition(struct invocation *invocation, int device)
+static void note_acquisition(struct invocation *invocation, int device, bool is_pending)
 {
     const struct call *call = &invocation->call;
     int index = symbol_find_role(call->symbol, ROLE_ACQUIRED);
@@ -166,7 +167,7 @@ static void note_acquisition(struct invocation *invocation, int device)
 
         /* An allocation of no bytes gives NULL. Only a plan is a number that can be 0. */
         if (handle || call_function(call)->acquires == RESOURCE_PLAN)
-            acquire(invocation, handle, device);
+            acquire(invocation, handle, device, is_pending);
     }
 }
 
@@ -221,8 +222,9 @@ void ledger_note(struct invocation *invocation, int status, int device)
         return;
 
     int saved_errno = errno;
+    bool is_pending = status != 0 && status == function_library(function)->pending;
 
-    if (status == function_library(function)->pending)
+    if (is_pending)
         status = 0;
     /* Unwinding takes the loader's lock, so it comes before ours. */
     if (function->acquires)
@@ -231,7 +233,7 @@ void ledger_note(struct invocation *invocation, int status, int device)
     if (function->releases)
         note_release(invocation, status, device);
     else if (function->acquires && status == 0)
-        note_acquisition(invocation, device);
+        note_acquisition(invocation, device, is_pending);
     else if (status == 0)
         remove_from(TAILQ_FIRST(&entries), device, LEDGER_RESET, invocation);
     ledger_unlock();

@@ -11,7 +11,8 @@ struct resource {
     uint64_t bytes; /* 0 for what is not memory */
     uint64_t order; /* 1 for the first resource that the process acquired, and so on */
     struct site *site;
-    bool release_failed; /* the program tried to release it */
+    bool release_failed;  /* the program tried to release it */
+    bool is_non_blocking; /* the call that made it answered "in progress" */
 };
 
 /* Takes note of a call of the program that has ended with `status`, by a fault or not. `device` is

@@ -27,7 +27,8 @@ struct thread_state {
     int device;
     bool knows_device; /* it has asked for the current device since the last switch */
     bool worked_since_slot;
-    bool is_injecting; /* a fault has fired in its current call */
+    bool has_non_blocking_work; /* which NCCL is yet to be told to start */
+    bool is_injecting;          /* a fault has fired in its current call */
 };
 
 /* Forgets the records of an earlier recording. */

@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "ledger/ledger.h"
 #include "record/caller_code.h"
 #include "record/endings.h"
 #include "record/handles.h"
@@ -80,6 +81,31 @@ static void note_text_request(const struct thread_state *thread, const struct ca
         entries_event(EVENT_WRONG_TEXT, site, thread->failed, code, 0);
 }
 
+static bool uses_non_blocking_communicator(const struct call *call)
+{
+    int index = symbol_find_resource(call->symbol, RESOURCE_COMMUNICATOR);
+    struct resource found;
+
+    return index >= 0 && ledger_find(RESOURCE_COMMUNICATOR, call_integer(call, index), &found) &&
+           found.is_non_blocking;
+}
+
+/* Whether "not finished yet" would be a true answer. In a group, NCCL gives it at the end. */
+static bool may_be_pending(struct thread_state *thread, const struct call *call)
+{
+    uint64_t traits = call_function(call)->traits;
+    unsigned ending = call->symbol->function == FN_ncclGroupEnd;
+
+    if (traits & TRAIT_POLLS)
+        return journal->last_work_order > last_wait_order;
+    if (traits & TRAIT_COLLECTIVE)
+        thread->has_non_blocking_work |= uses_non_blocking_communicator(call);
+    if (!thread->has_non_blocking_work || thread->group_depth > ending)
+        return false;
+    thread->has_non_blocking_work = false;
+    return true;
+}
+
 void record_call_begin(struct invocation *invocation)
 {
     const struct function *function = call_function(&invocation->call);
@@ -101,8 +127,7 @@ void record_call_begin(struct invocation *invocation)
     thread->record->in_call = true;
     if (function->traits & TRAIT_COLLECTIVE)
         thread->record->last_collective = site->id;
-    if ((function->traits & TRAIT_POLLS) && !site->counts.early_query &&
-        journal->last_work_order > last_wait_order)
+    if (may_be_pending(thread, &invocation->call) && !site->counts.early_query)
         site->counts.early_query = number;
     if (function->traits & TRAIT_ERROR_TEXT)
         note_text_request(thread, &invocation->call, site);

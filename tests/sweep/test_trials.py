@@ -101,6 +101,20 @@ def test_check_macros_are_heard_without_their_messages(sweep, program):
     assert "only logged" in finding["message"]
 
 
+@pytest.mark.parametrize(
+    ("blocking", "careful", "verdict"), [(0, 0, "reported"), (0, 1, "recovered"), (1, 0, None)]
+)
+def test_in_progress_is_tried_only_where_nccl_may_say_it(
+    sweep, program, blocking, careful, verdict
+):
+    flags = [*SIM, "--only", "@collective,ncclGroupEnd"]
+    result = sweep(program("non_blocking"), blocking, careful, flags=flags)
+    tried = [trial for trial in result.trials if trial["error"] == "ncclInProgress"]
+    expected = [("ncclAllReduce", verdict), ("ncclGroupEnd", verdict)] if verdict else []
+    assert sorted((trial["function"], trial["verdict"]) for trial in tried) == expected
+    assert result.kinds == ({"normal-status"} if verdict == "reported" else set()), result.text
+
+
 def test_cost_does_not_grow_with_calls(product, sweep, program):
     if product.setting("GPUFAULT_SANITIZE"):
         pytest.skip("AddressSanitizer holds on to freed memory")
