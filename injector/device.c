@@ -111,13 +111,15 @@ int device_ask(const struct module *module, enum function_id function, const uin
     const struct module *owner =
         catalog_functions[function].library == LIBRARY_DRIVER ? device_driver() : module;
     const struct entry *entry = owner ? module_entry(owner, function) : NULL;
-    struct call call = {.symbol = entry ? entry->symbol : NULL, .copy = owner ? owner->copy : 0};
     uint64_t result = -1;
+    struct call call;
 
     if (!entry && !device_is_simulated())
         return -1;
-    if (!entry)
-        call.symbol = catalog_find_symbol(function_name(&catalog_functions[function]), CUDA_13);
+    call.copy = owner ? owner->copy : 0;
+    call.symbol = entry ? entry->symbol
+                        : catalog_find_symbol(function_name(&catalog_functions[function]), CUDA_13);
+    memset(call.words, 0, (CALL_REGISTER_WORDS + call.symbol->stack_words) * sizeof *call.words);
     for (size_t index = 0; index < count && index < call.symbol->parameter_count; index++)
         call.words[symbol_parameter(call.symbol, index)->word] = arguments[index];
     hook_thread.depth++;
