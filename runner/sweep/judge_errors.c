@@ -72,6 +72,14 @@ void judge_stale_errors(struct hearing *hearing)
     }
 }
 
+static bool has_printed_number(const struct hearing *hearing, int number)
+{
+    g_autofree char *pattern = g_strdup_printf("(?<![\\w.:])%d\\b", number);
+
+    return hearing->outcome->excerpt &&
+           g_regex_match_simple(pattern, hearing->outcome->excerpt, G_REGEX_RAW, 0);
+}
+
 static bool report_wrong_text(struct hearing *hearing, const struct recording *process,
                               const struct event_record *event)
 {
@@ -85,9 +93,14 @@ static bool report_wrong_text(struct hearing *hearing, const struct recording *p
 
     const struct site_record *site = recording_site(process, event->site);
     const struct function *failed = site_function(recording_site(process, event->other));
+    int true_code = recording_event(process, EVENT_FAULT, event->other, 0)->code;
+    /* A message may give one library's status, and beside it another's last error. */
+    bool is_aside =
+        site_function(site)->library != failed->library && has_printed_number(hearing, true_code);
     struct finding *finding =
         event->code == 0
-            ? finding_add(hearing->trial->findings, FINDING_MISREPORTED,
+            ? finding_add(is_aside ? hearing->trial->notes : hearing->trial->findings,
+                          FINDING_MISREPORTED,
                           "%s was given success, so the message says that nothing went wrong",
                           name_of(site))
             : finding_add(hearing->trial->findings, FINDING_MISREPORTED,

@@ -115,6 +115,11 @@ def test_in_progress_is_tried_only_where_nccl_may_say_it(
     assert result.kinds == ({"normal-status"} if verdict == "reported" else set()), result.text
 
 
+def test_another_library_s_empty_last_error_may_stand_beside_the_true_status(sweep, program):
+    assert sweep(program("two_statuses")).kinds == {"misreported"}
+    sweep(program("two_statuses"), "cuRAND error").assert_clean()
+
+
 def test_cost_does_not_grow_with_calls(product, sweep, program):
     if product.setting("GPUFAULT_SANITIZE"):
         pytest.skip("AddressSanitizer holds on to freed memory")
