@@ -38,20 +38,51 @@ static uint64_t relative_target(const struct code *code, const uint8_t *operand)
     return code->start + (operand - code->bytes) + sizeof displacement + displacement;
 }
 
-/* The runtime function whose name `lea name(%rip), %reg` loads, if that is at `opcode`. */
-static const struct symbol *name_loaded(const struct image *image, const struct code *code,
-                                        const uint8_t *opcode)
+/* The address that the instruction with its ModRM byte at `operands` loads: by `lea name(%rip)`, or
+ * before CUDA 12.8 as half of a vector, by `movq` or `movhps` from a constant. 0 for any other. */
+static uint64_t address_loaded(const struct image *image, const struct code *code,
+                               const uint8_t *operands)
+{
+    if ((operands[0] & 0xc7) != 0x05)
+        return 0;
+
+    uint64_t target = relative_target(code, operands + 1), pointer = 0;
+
+    if ((operands[-2] & 0xfb) == 0x48 && operands[-1] == 0x8d)
+        return target;
+    if (operands[-2] != 0x0f || (operands[-1] != 0x7e && operands[-1] != 0x16))
+        return 0;
+
+    const void *constant = image_at(image, target, sizeof pointer);
+
+    if (constant)
+        memcpy(&pointer, constant, sizeof pointer);
+    return pointer ? pointer - (image->is_loaded ? image->base : 0) : 0;
+}
+
+/* The text at `address`, if it could name a runtime function. A later runtime has more of those
+ * than the catalog knows. */
+static const char *name_at(const struct image *image, uint64_t address)
 {
     enum { MAX_NAME = 80 };
+    const char *name = address ? image_at(image, address, MAX_NAME) : NULL;
 
-    if ((opcode[-1] & 0xfb) != 0x48 || (opcode[1] & 0xc7) != 0x05)
-        return NULL;
+    return name && memcmp(name, "cuda", 4) == 0 && memchr(name, '\0', MAX_NAME) ? name : NULL;
+}
 
-    const char *name = image_at(image, relative_target(code, opcode + 2), MAX_NAME);
+/* The runtime's first function, and one of its last. With only a part of the run between them,
+ * calls would go by uncounted. */
+static bool is_whole_runtime(const struct survey *survey, size_t from)
+{
+    bool has_first = false, has_last = false;
 
-    if (!name || memcmp(name, "cuda", 4) != 0 || !memchr(name, '\0', MAX_NAME))
-        return NULL;
-    return catalog_find_symbol(name, CUDA_13);
+    for (size_t index = from; index < survey->count; index++) {
+        const char *name = catalog_text(survey->entry_points[index].symbol->name);
+
+        has_first |= strcmp(name, "cudaDeviceReset") == 0;
+        has_last |= strcmp(name, "cudaMallocFromPoolAsync") == 0;
+    }
+    return has_first && has_last && survey->count - from >= MIN_ENTRY_POINTS;
 }
 
 /* Each public function loads its own name, for the profiler. The program may load the same names,
@@ -63,22 +94,24 @@ static bool find_named(struct survey *survey, const struct image *image, const s
     size_t earlier = survey->count;
     uint64_t lowest = 0;
 
-    for (const uint8_t *opcode = code->bytes + (code->end - code->start) - 6;
-         (opcode = memrchr(code->bytes + 1, 0x8d, opcode - code->bytes - 1));) {
-        uint64_t address = code->start + (opcode - code->bytes);
-
-        if (survey->count > earlier && address + MAX_GAP_BYTES < lowest) {
-            if (survey->count - earlier >= MIN_ENTRY_POINTS)
+    for (uint64_t address = code->end - 5; address >= code->start + 2; address--) {
+        if (address + MAX_GAP_BYTES < lowest) {
+            if (is_whole_runtime(survey, earlier))
                 return true;
             survey->count = earlier;
+            lowest = 0;
         }
 
-        const struct symbol *symbol = name_loaded(image, code, opcode);
-        uint64_t start =
-            symbol ? function_index_start(functions, function_index_find(functions, address))
-                   : lowest;
+        const char *name =
+            name_at(image, address_loaded(image, code, code->bytes + (address - code->start)));
 
-        if (start != lowest)
+        if (!name)
+            continue;
+
+        const struct symbol *symbol = catalog_find_symbol(name, CUDA_13);
+        uint64_t start = function_index_start(functions, function_index_find(functions, address));
+
+        if (symbol && start != lowest)
             survey_add(survey, symbol, start);
         lowest = start;
     }
@@ -86,11 +119,12 @@ static bool find_named(struct survey *survey, const struct image *image, const s
     return false;
 }
 
-/* The functions that nvcc's generated code calls load no name, but they are a run with known sizes.
- * Without them, only the simulated device's knowledge of kernels and variables is lost. */
+/* The functions that nvcc's generated code calls load no name, but they are a run whose sizes
+ * differ little between versions. Without them, only the simulated device's knowledge of kernels
+ * and variables is lost. */
 static const struct {
     char name[28];
-    unsigned bytes;
+    int bytes;
 } glue[] = {
     {"__cudaRegisterFatBinary", 0x30},
     {"__cudaRegisterFatBinaryEnd", 0x30},
@@ -105,14 +139,18 @@ static const struct {
     {"__cudaGetKernel", 0},
 };
 
-enum { GLUE_COUNT = sizeof glue / sizeof *glue };
+enum { GLUE_COUNT = sizeof glue / sizeof *glue, GLUE_SLACK_BYTES = 0x20 };
 
 static bool is_glue(const struct function_index *functions, size_t first)
 {
-    for (size_t index = 0; glue[index].bytes; index++)
-        if (function_index_start(functions, first + index) + glue[index].bytes !=
-            function_index_start(functions, first + index + 1))
+    for (size_t index = 0; glue[index].bytes; index++) {
+        int64_t bytes = (int64_t)(function_index_start(functions, first + index + 1) -
+                                  function_index_start(functions, first + index));
+
+        if (bytes < glue[index].bytes - GLUE_SLACK_BYTES ||
+            bytes > glue[index].bytes + GLUE_SLACK_BYTES)
             return false;
+    }
     return true;
 }
 
