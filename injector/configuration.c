@@ -53,13 +53,12 @@ static void route(struct entry *entry)
     const struct function *function = &catalog_functions[id];
     struct counter *counter = rules_sole_counter(id);
     void (*handler)(void) = hook_pass;
-
     /* Kernels are registered, and a capture or a group may be begun, before a test first asks. */
-    if (device_may_be_simulated() && (is_asked || function->traits & TRAIT_GLUE))
-        handler = hook_full;
-    else if (!is_asked && !(function->traits & TRAIT_FOLLOWED))
+    bool may_simulate = device_may_be_simulated() && (is_asked || function->traits & TRAIT_GLUE);
+
+    if (!may_simulate && !is_asked && !(function->traits & TRAIT_FOLLOWED))
         handler = entry->hook.original;
-    else if (must_see(function))
+    else if (may_simulate || must_see(function))
         handler = hook_full;
     else if (rules_name(id))
         handler = counter ? hook_count : hook_full;
