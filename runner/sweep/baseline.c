@@ -111,3 +111,28 @@ bool baseline_has_event(const struct baseline *baseline, const struct recording 
 
     return total && (total->events & 1 << kind);
 }
+
+static bool may_exit_alike(const struct recording *left, const struct recording *right)
+{
+    const struct stack_record *one = recording_stack(left, STACK_AT_EXIT, 0);
+    const struct stack_record *other = recording_stack(right, STACK_AT_EXIT, 0);
+
+    if (!one || !other)
+        return true;
+    for (unsigned index = 0; index < MIN(one->depth, other->depth); index++)
+        if (one->frames[index].offset != other->frames[index].offset ||
+            !g_str_equal(recording_module(left, &one->frames[index]),
+                         recording_module(right, &other->frames[index])))
+            return false;
+    return true;
+}
+
+bool baseline_exits_elsewhere(const struct baseline *baseline, const struct recording *process)
+{
+    const GPtrArray *processes = baseline->clean->trace->processes;
+
+    for (unsigned index = 0; index < processes->len; index++)
+        if (may_exit_alike(processes->pdata[index], process))
+            return false;
+    return true;
+}

@@ -32,3 +32,6 @@ bool baseline_is_steady_at(const struct baseline *baseline, const struct site_to
 /* Whether the clean run had an event of `kind` at a site of a trial's `process`. */
 bool baseline_has_event(const struct baseline *baseline, const struct recording *process,
                         uint64_t site, enum event_kind kind);
+
+/* Whether the stacks show that a trial's `process` exited where no process of the clean run did. */
+bool baseline_exits_elsewhere(const struct baseline *baseline, const struct recording *process);

@@ -53,6 +53,9 @@ static const char *excuse_for(const struct hearing *hearing, const struct fired 
     if (has_flag(fault, FAULT_STATUS_DROPPED) ||
         recording_event(fault->process, EVENT_USED_OUTPUT, 0, fault->site->id))
         return NULL;
+    if (outcome_failed(hearing->baseline->clean) && !has_flag(fault, FAULT_STATUS_SHELVED) &&
+        !output->has_message && !was_checked(fault))
+        return "the clean run fails too, which may hide what it made of the status";
     if (!has_flag(fault, FAULT_STATUS_TESTED) || (output->has_message && !has_plain_substitute) ||
         was_checked(fault))
         return NULL;
@@ -221,7 +224,8 @@ static bool fails_as_usual(const struct hearing *hearing)
                                                      !has_flag(fault, FAULT_STATUS_DROPPED));
 
     return outcomes_end_alike(hearing->outcome, hearing->baseline->clean) && output->has_ending &&
-           (hearing->course.resumed || !has_stopped);
+           (!has_stopped || (hearing->course.resumed &&
+                             !baseline_exits_elsewhere(hearing->baseline, fault->process)));
 }
 
 void judge_conduct(struct hearing *hearing)

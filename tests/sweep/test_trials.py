@@ -94,6 +94,19 @@ def test_a_clean_run_that_fails_is_still_a_baseline(sweep, program):
     assert "later sites were not reached" in result.text
 
 
+def test_an_exit_on_the_error_is_not_taken_for_the_clean_runs_own(sweep, program):
+    result = sweep(program("exits_beside_worker"), flags=["--quick", "--only=cudaMemcpy"])
+    assert [trial["verdict"] for trial in result.trials] == ["reported"]
+    assert not result.findings
+
+
+def test_a_status_that_may_decide_a_failing_run_is_only_a_note(sweep, program):
+    result = sweep(program("expects_an_error"), flags=["--quick"])
+    [trial] = result.trials
+    assert [note["kind"] for note in trial["notes"]] == ["ignored"]
+    assert not result.findings
+
+
 def test_check_macros_are_heard_without_their_messages(sweep, program):
     result = sweep(program("check_macros"), flags=["--quick"])
     [(trial, finding)] = result.findings
