@@ -177,6 +177,52 @@ static bool has_returned(const struct hearing *hearing, const struct fired *faul
     return thread_has_ended(fault);
 }
 
+static bool is_in_python(const struct frame *frame)
+{
+    return frame->module && (g_str_has_prefix(frame->module, "python") ||
+                             g_str_has_prefix(frame->module, "libpython"));
+}
+
+static bool is_called_by_script(const struct levels *levels)
+{
+    for (unsigned level = 0; level < levels->count; level++)
+        if (is_in_python(at(levels, level)))
+            return true;
+    return false;
+}
+
+/* Whether the clean run releases such a resource inside the function at `level`. */
+static bool is_released_inside(const struct hearing *hearing, const struct levels *failing,
+                               int level, unsigned resource)
+{
+    const GPtrArray *totals = hearing->baseline->clean->trace->totals;
+
+    for (unsigned index = 0; index < totals->len; index++) {
+        const struct site_total *total = totals->pdata[index];
+
+        if (site_function(total->site)->releases != resource)
+            continue;
+
+        LEVELS releasing =
+            levels_of(hearing, total->process, total->site->frames, total->site->depth);
+
+        if (common_level(failing, &releasing) >= level)
+            return true;
+    }
+    return false;
+}
+
+/* A script's own functions are in no stack. Two of its calls part in the interpreter, or at one
+ * indirect call of a binding, and what outlives a call is the script's to release. */
+static bool may_belong_to_script(const struct hearing *hearing, const struct levels *failing,
+                                 const struct levels *holding, int level, unsigned resource)
+{
+    return is_called_by_script(failing) &&
+           (is_in_python(at(failing, level)) ||
+            at(failing, level)->offset == at(holding, level)->offset ||
+            (resource && !is_released_inside(hearing, failing, level, resource)));
+}
+
 bool handed_back(const struct hearing *hearing, const struct fired *fault,
                  const struct site_record *acquiring, const char **name)
 {
@@ -199,7 +245,9 @@ bool handed_back(const struct hearing *hearing, const struct fired *fault,
 
     const char *function = at(&failing, level)->function;
 
-    if (level == 0 && (!function || g_str_equal(function, "main")))
+    if ((level == 0 && (!function || g_str_equal(function, "main"))) ||
+        may_belong_to_script(hearing, &failing, &holding, level,
+                             site_function(acquiring)->acquires))
         return false;
     *name = function;
     return acquiring->counts.first_order < fault->event->order &&

@@ -44,4 +44,9 @@ endforeach()
 sweep_program(sweep.no_unwind_tables correct/exits_with_memory.c O2 0 cudart)
 target_compile_options(sweep.no_unwind_tables.O2 PRIVATE -fno-asynchronous-unwind-tables)
 
+add_library(sweep_extension MODULE scripted/extension.c)
+target_include_directories(sweep_extension PRIVATE .)
+target_link_libraries(sweep_extension PRIVATE CUDA::cudart)
+set_target_properties(sweep_extension PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPUFAULT_TEST_BIN_DIR})
+
 gpufault_python_tests()
