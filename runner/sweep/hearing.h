@@ -33,6 +33,13 @@ static inline const struct fired *hearing_fault(const struct hearing *hearing, u
     return &g_array_index(hearing->faults, struct fired, index);
 }
 
+/* A fault that only delays, or that answers "not ready", is no failure. */
+static inline bool is_failure(const struct fired *fault)
+{
+    return fault->event->code != 0 &&
+           fault->event->code != function_library(fault->function)->pending;
+}
+
 /* Gives `finding` the stack of a site of `process`, unless `site` is NULL. */
 void hearing_point_at(const struct hearing *hearing, struct finding *finding,
                       const struct recording *process, const struct site_record *site,

@@ -16,19 +16,20 @@ static bool was_read_from_slot(const struct fired *fault)
     return recording_event(fault->process, EVENT_SLOT_READ, 0, fault->site->id);
 }
 
-/* A fault that only delays, or that answers "not ready", is no failure. */
-static bool is_failure(const struct fired *fault)
-{
-    return fault->event->code != 0 &&
-           fault->event->code != function_library(fault->function)->pending;
-}
-
 static bool any_fault(const struct hearing *hearing, bool (*test)(const struct fired *fault))
 {
     for (unsigned index = 0; index < hearing->faults->len; index++)
         if (test(hearing_fault(hearing, index)))
             return true;
     return false;
+}
+
+/* A handler that ends in a jump leaves the C library as the caller. Vendors' libraries have such.
+ */
+static bool ends_exit_handler(const struct fired *fault)
+{
+    return fault->site->depth > 0 && has_flag(fault, FAULT_STATUS_DROPPED) &&
+           module_is_c_library(recording_module(fault->process, &fault->site->frames[0]));
 }
 
 /* Why going on after this failure may be right, or NULL if it is a finding. */
@@ -44,7 +45,8 @@ static const char *excuse_for(const struct hearing *hearing, const struct fired 
                                 function->acquires == RESOURCE_STREAM;
 
     if (function->releases || (function->traits & TRAIT_RESETS_DEVICE) ||
-        (usual && (usual->site->flags & SITE_RESTORES_DEVICE)))
+        (usual && (usual->site->flags & SITE_RESTORES_DEVICE)) ||
+        (!is_essential && ends_exit_handler(fault)))
         return "the call only cleans up";
     if (function->traits & TRAIT_HINT)
         return "the call is only a hint";

@@ -108,10 +108,12 @@ static struct fired stopping_failure(const struct hearing *hearing, struct fired
     return fault;
 }
 
-static void judge_process(struct hearing *hearing, const struct fired *fault)
+static void judge_process(struct hearing *hearing, const struct fired *injected)
 {
+    const struct fired stopping = stopping_failure(hearing, *injected), *fault = &stopping;
     const struct recording *process = fault->process;
-    bool is_excused = clean_up_failed(process) && !carried_on(hearing);
+    /* What is still in use, as "not ready" says, may be kept for a later look. */
+    bool is_excused = !is_failure(injected) || (clean_up_failed(process) && !carried_on(hearing));
     const struct site_record *first_noted = NULL;
     uint64_t noted = 0;
     unsigned leaks = 0;
@@ -151,11 +153,7 @@ void judge_resources(struct hearing *hearing)
     for (unsigned index = 0; index < hearing->faults->len; index++) {
         const struct fired *fault = hearing_fault(hearing, index);
 
-        if (index + 1 < hearing->faults->len && fault[1].process == fault->process)
-            continue;
-
-        struct fired last = stopping_failure(hearing, *fault);
-
-        judge_process(hearing, &last);
+        if (index + 1 == hearing->faults->len || fault[1].process != fault->process)
+            judge_process(hearing, fault);
     }
 }

@@ -107,6 +107,12 @@ def test_a_status_that_may_decide_a_failing_run_is_only_a_note(sweep, program):
     assert not result.findings
 
 
+def test_an_exit_handlers_last_call_only_cleans_up(sweep, program):
+    result = sweep(program("exit_handler"), flags=["--quick"])
+    result.assert_clean()
+    assert "the call only cleans up" in result.text
+
+
 def test_check_macros_are_heard_without_their_messages(sweep, program):
     result = sweep(program("check_macros"), flags=["--quick"])
     [(trial, finding)] = result.findings
