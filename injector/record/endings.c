@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { REQUESTED_STACK_LIMIT = 64 };
@@ -78,13 +79,24 @@ static void note_fatal_signal(int number)
     atomic_flag_clear(&is_busy);
 }
 
+/* From glibc 2.41, sigaction() of SIGABRT blocks every signal, which a forked trial cannot bear. */
+static void set_plain_action(int number, sighandler_t handler)
+{
+    struct {
+        sighandler_t handler;
+        uint64_t flags, restorer, mask;
+    } action = {.handler = handler};
+
+    syscall(SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
+}
+
 /* Returns whether the program's own action has dealt with the signal. */
 static bool pass_on(int number, siginfo_t *info, void *context)
 {
     struct sigaction action = program_actions[number];
 
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-        sigaction(number, &action, NULL);
+        set_plain_action(number, action.sa_handler);
         raise(number);
         return false;
     }
