@@ -33,16 +33,15 @@ class Toolchain:
         if isinstance(source, str):
             (self.folder / "source.c").write_text(source)
             source = "source.c"
-        words = [*COMPILERS[compiler], *self.includes, source, "-x", "none", *flags]
+        words = [*COMPILERS[compiler], *self.includes, source, *flags]
         return self.product.start(*words, cwd=self.folder)
 
     def link(self, compiler, source, output, *flags):
         if self.sanitizers:
             pytest.skip("the archive needs the sanitizer's runtime")
         search = [f"-L{self.cuda}/lib64", f"-Wl,-rpath,{self.cuda}/lib64"]
-        built = self.compile(
-            compiler, source, *WARNINGS, "-o", output, self.archive, *search, *flags
-        )
+        archive = ["-x", "none", self.archive]
+        built = self.compile(compiler, source, *WARNINGS, "-o", output, *archive, *search, *flags)
         assert built.returncode == 0, built.stderr
         return self.folder / output
 
