@@ -149,8 +149,9 @@ static const struct frame *likeliest_noexcept(GPtrArray *stack)
 
         if (frame->function && strstr(frame->function, "::~"))
             return frame;
-        if (!best || (frame->function && !g_str_equal(frame->function, "main") &&
-                      strstr(frame->function, "::") && !frame->foreign))
+        if (!best || (best->foreign && frame->foreign) ||
+            (frame->function && !g_str_equal(frame->function, "main") &&
+             strstr(frame->function, "::") && !frame->foreign))
             best = frame;
         if (!frame->inlined)
             break;
@@ -170,10 +171,13 @@ static bool report_termination(struct hearing *hearing, const struct recording *
                                              stack->depth - index);
     const struct frame *frame = likeliest_noexcept(named);
     const char *name = name_short(frame ? frame->function : NULL, "an unnamed function");
+    bool is_alone = frame && frame->file && !((const struct frame *)named->pdata[0])->inlined;
     struct finding *finding =
         finding_add(hearing->trial->findings, FINDING_TERMINATED,
                     "an exception reached %s, which %s, so std::terminate ended the program", name,
-                    strstr(name, "::~") ? "is a destructor" : "is noexcept");
+                    strstr(name, "::~") ? "is a destructor"
+                    : is_alone          ? "is noexcept"
+                                        : "is noexcept or has such code inlined");
 
     while (frame && named->pdata[0] != frame)
         g_ptr_array_remove_index(named, 0);

@@ -113,6 +113,11 @@ def test_an_exit_handlers_last_call_only_cleans_up(sweep, program):
     assert "the call only cleans up" in result.text
 
 
+def test_a_function_that_throws_is_not_called_noexcept(sweep, program):
+    [(_, finding)] = sweep(program("noexcept_in_library"), flags=["--quick"]).findings
+    assert "reached thrust::deallocate, which is noexcept" in finding["message"]
+
+
 def test_check_macros_are_heard_without_their_messages(sweep, program):
     result = sweep(program("check_macros"), flags=["--quick"])
     [(trial, finding)] = result.findings
