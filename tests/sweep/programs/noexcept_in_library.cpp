@@ -17,7 +17,7 @@ namespace thrust
 
 } // namespace thrust
 
-int main()
+int main() // NOLINT(bugprone-exception-escape)
 {
     void *values = nullptr;
 
