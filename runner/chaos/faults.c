@@ -1,5 +1,6 @@
 #include "chaos/faults.h"
 
+#include "model/intern.h"
 #include "recording.h"
 
 #include <jansson.h>
@@ -27,12 +28,12 @@ static bool fault_parse(json_t *line, struct logged_fault *fault)
     g_autofree char *selector = g_strndup(spec, strcspn(spec, ":"));
     char *tail;
 
-    fault->function = g_intern_string(function);
-    fault->error_name = g_intern_string(error_name);
-    fault->selector = g_intern_string(selector);
+    fault->function = intern(function);
+    fault->error_name = intern(error_name);
+    fault->selector = intern(selector);
     fault->number = strtoull(strchr(spec, ':') + 1, &tail, 10);
-    fault->tail = g_intern_string(tail);
-    fault->process = g_intern_string(process);
+    fault->tail = intern(tail);
+    fault->process = intern(process);
     fault->site = strtoull(site, NULL, 16);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "chaos/shrink.h"
 
+#include "model/intern.h"
 #include "report/group.h"
 #include "report/progress.h"
 #include "spec.h"
@@ -33,7 +34,7 @@ const char *symptom_of(const struct trial *trial, const struct finding *finding)
     g_autofree char *place = frame_identity(stack_user_frame(stack));
     g_autofree char *symptom = g_strjoin(" ", finding_kind_names[finding->kind], place, NULL);
 
-    return g_intern_string(symptom);
+    return intern(symptom);
 }
 
 const struct finding *symptom_find(const struct trial *trial, const char *symptom)

@@ -1,3 +1,4 @@
+#include "model/intern.h"
 #include "model/json.h"
 #include "model/schema.h"
 #include "model/text_file.h"
@@ -76,7 +77,7 @@ static bool member_from_json(const struct field *field, void *member, const json
         *(char **)member = g_strdup(json_string_value(json));
         return json_is_string(json) || error_set(err, "expected a string");
     case FIELD_NAME:
-        *(const char **)member = g_intern_string(json_string_value(json));
+        *(const char **)member = intern(json_string_value(json));
         return json_is_string(json) || error_set(err, "expected a string");
     case FIELD_WORDS:
         return words_from_json(member, json, err);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Strings are interned (g_intern_string), and NULL where unknown. */
+/* Strings are interned (model/intern.h), and NULL where unknown. */
 struct frame {
     const char *module;       /* the file name of the program or library, without its folder */
     uint64_t offset;          /* the address, as that file counts them */

@@ -1,5 +1,7 @@
 #include "report/progress.h"
 
+#include "model/intern.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -42,7 +44,7 @@ void progress_show(const char *stage, size_t done, size_t total, size_t failing)
     int64_t now_us = g_get_monotonic_time();
 
     if (g_strcmp0(stage, bar.stage) != 0) {
-        bar.stage = g_intern_string(stage);
+        bar.stage = intern(stage);
         bar.stage_began_us = now_us;
     } else if (now_us - bar.drawn_us < REDRAW_US) {
         return;

@@ -1,5 +1,6 @@
 #include "sweep/fork_engine.h"
 
+#include "model/intern.h"
 #include "report/progress.h"
 #include "spec.h"
 #include "sweep/fork_host.h"
@@ -98,7 +99,7 @@ static void ended(unsigned trial, struct outcome *outcome, const char *need, voi
     struct forking *forking = data;
     struct attempt *attempt = &g_array_index(forking->attempts, struct attempt, trial);
 
-    attempt->need = g_intern_string(outcome ? need_shown_by(forking, outcome->trace) : need);
+    attempt->need = intern(outcome ? need_shown_by(forking, outcome->trace) : need);
     attempt->is_done = !attempt->need;
     forking->wasted_forks = attempt->is_done ? 0 : forking->wasted_forks + 1;
     if (attempt->is_done)

@@ -1,4 +1,5 @@
 /* Checks the bytes of one recording, and finds things in it. */
+#include "model/intern.h"
 #include "sweep/trace.h"
 
 static bool add_module(struct recording *recording, const struct record *record)
@@ -9,7 +10,7 @@ static bool add_module(struct recording *recording, const struct record *record)
     if (record->bytes <= path_start || module->number == 0 || module->number > MODULE_LIMIT ||
         !memchr(module->path, '\0', record->bytes - path_start))
         return false;
-    recording->modules[module->number] = g_intern_string(module->path);
+    recording->modules[module->number] = intern(module->path);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/module.h"
 
+#include "model/intern.h"
 #include "symbols/function_table.h"
 #include "symbols/names.h"
 
@@ -44,7 +45,7 @@ struct module *module_open(const char *path, bool is_foreign)
     struct module *module = g_new0(struct module, 1);
     g_autofree char *name = g_path_get_basename(path);
 
-    module->name = g_intern_string(name);
+    module->name = intern(name);
     module->is_foreign = is_foreign;
     module->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     module->session = dwfl_begin(&callbacks);
@@ -140,7 +141,7 @@ static void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *fi
 
     if (file && (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder))))
         path = g_canonicalize_filename(file, g_path_is_absolute(file) ? "/" : folder);
-    frame->file = g_intern_string(path ? path : file);
+    frame->file = intern(path ? path : file);
     frame->line = line;
     frame->column = column;
     if (file)

@@ -1,5 +1,7 @@
 #include "symbols/names.h"
 
+#include "model/intern.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -15,7 +17,7 @@ const char *name_readable(const char *symbol)
 
     g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
     char *demangled = g_str_has_prefix(stem, "_Z") ? __cxa_demangle(stem, NULL, NULL, NULL) : NULL;
-    const char *name = g_intern_string(demangled ? demangled : *stem ? stem : symbol);
+    const char *name = intern(demangled ? demangled : *stem ? stem : symbol);
 
     free(demangled);
     return name;
@@ -62,5 +64,5 @@ const char *name_short(const char *name, const char *unknown)
     const char *last = g_strrstr(bare, "::");
     const char *before = last ? g_strrstr_len(bare, last - bare, "::") : NULL;
 
-    return g_intern_string(before ? before + strlen("::") : bare);
+    return intern(before ? before + strlen("::") : bare);
 }

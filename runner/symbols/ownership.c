@@ -1,5 +1,6 @@
 #include "symbols/ownership.h"
 
+#include "model/intern.h"
 #include "symbols/names.h"
 #include "symbols/source.h"
 
@@ -196,7 +197,7 @@ void ownership_mark(GPtrArray *stack)
         const char *text = source_line(frame->file, frame->line);
 
         if (text && strlen(text) <= SOURCE_LINE_LIMIT)
-            frame->source = g_intern_string(text);
+            frame->source = intern(text);
         if (classes_of(frame) & IS_CUDA)
             frame->column = 0;
         frame->foreign = !met_user && is_forwarding_wrapper(frame);
