@@ -122,6 +122,12 @@ static inline const struct library *function_library(const struct function *func
     return &catalog_libraries[function->library];
 }
 
+/* Whether `status` says "not finished yet". */
+static inline bool function_says_pending(const struct function *function, int status)
+{
+    return status != 0 && status == function_library(function)->pending;
+}
+
 static inline const char *function_name(const struct function *function)
 {
     return catalog_text(function->name);

@@ -222,7 +222,7 @@ void ledger_note(struct invocation *invocation, int status, int device)
         return;
 
     int saved_errno = errno;
-    bool is_pending = status != 0 && status == function_library(function)->pending;
+    bool is_pending = function_says_pending(function, status);
 
     if (is_pending)
         status = 0;

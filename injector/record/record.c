@@ -235,7 +235,7 @@ void record_call_end(struct invocation *invocation, uint64_t result)
     const struct call *call = &invocation->call;
     const struct function *function = call_function(call);
     int code = function->traits & TRAIT_NO_STATUS ? 0 : (int)result;
-    bool is_pending = code && code == function_library(function)->pending;
+    bool is_pending = function_says_pending(function, code);
     struct thread_state *thread;
     struct site_record *site;
 

@@ -36,8 +36,7 @@ static inline const struct fired *hearing_fault(const struct hearing *hearing, u
 /* A fault that only delays, or that answers "not ready", is no failure. */
 static inline bool is_failure(const struct fired *fault)
 {
-    return fault->event->code != 0 &&
-           fault->event->code != function_library(fault->function)->pending;
+    return fault->event->code != 0 && !function_says_pending(fault->function, fault->event->code);
 }
 
 /* Gives `finding` the stack of a site of `process`, unless `site` is NULL. */

@@ -24,8 +24,7 @@ static bool any_fault(const struct hearing *hearing, bool (*test)(const struct f
     return false;
 }
 
-/* A handler that ends in a jump leaves the C library as the caller. Vendors' libraries have such.
- */
+/* A handler that ends in a jump, as NVRTC's does, leaves the C library as the caller. */
 static bool ends_exit_handler(const struct fired *fault)
 {
     return fault->site->depth > 0 && has_flag(fault, FAULT_STATUS_DROPPED) &&

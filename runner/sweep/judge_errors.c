@@ -83,20 +83,22 @@ static bool has_printed_number(const struct hearing *hearing, int number)
 static bool report_wrong_text(struct hearing *hearing, const struct recording *process,
                               const struct event_record *event)
 {
+    if (event->kind != EVENT_WRONG_TEXT || !event->other)
+        return false;
+
+    const struct event_record *fault = recording_event(process, EVENT_FAULT, event->other, 0);
+
     /* Some programs look up the text of every status, success included. */
-    if (event->kind != EVENT_WRONG_TEXT || !event->other ||
-        (event->code == 0 && baseline_total(hearing->baseline, process, event->site)) ||
+    if (!fault || (event->code == 0 && baseline_total(hearing->baseline, process, event->site)) ||
         baseline_has_event(hearing->baseline, process, event->site, EVENT_WRONG_TEXT) ||
-        !recording_event(process, EVENT_FAULT, event->other, 0) ||
         recording_event(process, EVENT_TEXT, 0, event->other))
         return false;
 
     const struct site_record *site = recording_site(process, event->site);
     const struct function *failed = site_function(recording_site(process, event->other));
-    int true_code = recording_event(process, EVENT_FAULT, event->other, 0)->code;
     /* A message may give one library's status, and beside it another's last error. */
     bool is_aside =
-        site_function(site)->library != failed->library && has_printed_number(hearing, true_code);
+        site_function(site)->library != failed->library && has_printed_number(hearing, fault->code);
     struct finding *finding =
         event->code == 0
             ? finding_add(is_aside ? hearing->trial->notes : hearing->trial->findings,
