@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gpufault
     VERSION 0.1.0
     DESCRIPTION "Fault injection for GPU error paths"

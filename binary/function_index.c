@@ -6,10 +6,10 @@ static const uint32_t usual_header = 0x3b031b01;
 struct function_index function_index_read(const struct image *image)
 {
     const Elf64_Phdr *segment = image_segment(image, PT_GNU_EH_FRAME);
-    const uint32_t *header = segment ? image_at(image, segment->p_vaddr, 12) : NULL;
+    const uint32_t *header = segment ? image_at(image, segment->p_vaddr, 12) : nullptr;
 
     if (!header || (uintptr_t)header % sizeof *header || header[0] != usual_header)
-        return (struct function_index){0};
+        return (struct function_index){};
 
     const int32_t *pairs = image_at(image, segment->p_vaddr + 12, header[2] * 8ULL);
 

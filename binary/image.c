@@ -1,7 +1,6 @@
 #include "image.h"
 
 #include <fcntl.h>
-#include <stdalign.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,7 +13,7 @@ static bool fits(uint64_t offset, uint64_t size, uint64_t limit)
 
 const void *image_file_at(const struct image *image, uint64_t offset, uint64_t size)
 {
-    return image->file && fits(offset, size, image->file_size) ? image->file + offset : NULL;
+    return image->file && fits(offset, size, image->file_size) ? image->file + offset : nullptr;
 }
 
 bool image_read(struct image *image, const void *bytes, size_t size)
@@ -28,7 +27,7 @@ bool image_read(struct image *image, const void *bytes, size_t size)
         return false;
     image->segment_count = header->e_phnum;
     image->segments = image_file_at(image, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
-    return image->segments != NULL;
+    return image->segments != nullptr;
 }
 
 bool image_open(struct image *image, const char *path)
@@ -40,7 +39,7 @@ bool image_open(struct image *image, const char *path)
     if (file < 0)
         return false;
     if (fstat(file, &status) == 0)
-        bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+        bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (bytes == MAP_FAILED)
         return false;
@@ -87,7 +86,7 @@ void image_close(struct image *image)
 {
     if (image->file)
         munmap((void *)image->file, image->file_size);
-    image->file = NULL;
+    image->file = nullptr;
 }
 
 const Elf64_Phdr *image_segment(const struct image *image, uint32_t type)
@@ -95,7 +94,7 @@ const Elf64_Phdr *image_segment(const struct image *image, uint32_t type)
     for (size_t index = 0; index < image->segment_count; index++)
         if (image->segments[index].p_type == type)
             return &image->segments[index];
-    return NULL;
+    return nullptr;
 }
 
 const Elf64_Phdr *image_segment_at(const struct image *image, uint64_t address)
@@ -106,7 +105,7 @@ const Elf64_Phdr *image_segment_at(const struct image *image, uint64_t address)
         if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz)
             return segment;
     }
-    return NULL;
+    return nullptr;
 }
 
 const void *image_at(const struct image *image, uint64_t address, uint64_t size)
@@ -114,7 +113,7 @@ const void *image_at(const struct image *image, uint64_t address, uint64_t size)
     const Elf64_Phdr *segment = image_segment_at(image, address);
 
     if (!segment || !fits(address - segment->p_vaddr, size, segment->p_filesz))
-        return NULL;
+        return nullptr;
     if (image->is_loaded)
         return (const void *)(image->base + address);
     return image_file_at(image, segment->p_offset + (address - segment->p_vaddr), size);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MAX_ENTRY_POINTS = 2 * SYMBOL_COUNT };
+constexpr int MAX_ENTRY_POINTS = 2 * SYMBOL_COUNT;
 
 void survey_add(struct survey *survey, const struct symbol *symbol, uint64_t address)
 {
@@ -30,7 +30,7 @@ static void add_named(struct survey *survey, const struct symbol_table *table, e
 
         const char *name = symbol_table_name(table, index);
         bool is_cpp = name[0] == '_' && name[1] == 'Z';
-        const struct symbol *symbol = is_cpp ? NULL : catalog_find_symbol(name, CUDA_13);
+        const struct symbol *symbol = is_cpp ? nullptr : catalog_find_symbol(name, CUDA_13);
         enum library_id library = symbol ? symbol_function(symbol)->library : LIBRARY_COUNT;
 
         if (symbol && (only == LIBRARY_COUNT ? library != LIBRARY_DRIVER : library == only))
@@ -133,7 +133,7 @@ void survey_module(struct survey *survey, struct image *image, const char *path)
 {
     struct symbol_table exports = symbol_table_dynamic(image);
 
-    *survey = (struct survey){0};
+    *survey = (struct survey){};
     if (catalog_is_vendor_file(exports.soname)) {
         survey_shared(survey, image, &exports);
     } else {
@@ -158,5 +158,5 @@ void survey_module(struct survey *survey, struct image *image, const char *path)
 void survey_free(struct survey *survey)
 {
     free(survey->entry_points);
-    survey->entry_points = NULL;
+    survey->entry_points = nullptr;
 }

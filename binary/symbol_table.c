@@ -7,7 +7,7 @@ static const struct symbol_table empty_table = {.soname = ""};
 
 static const void *aligned(const void *bytes, size_t alignment)
 {
-    return (uintptr_t)bytes % alignment ? NULL : bytes;
+    return (uintptr_t)bytes % alignment ? nullptr : bytes;
 }
 
 static const uint32_t *words_at(const struct image *image, uint64_t address, uint64_t count)
@@ -19,7 +19,7 @@ static uint64_t dynamic_value(const struct image *image, int64_t tag)
 {
     const Elf64_Phdr *segment = image_segment(image, PT_DYNAMIC);
     const Elf64_Dyn *entries =
-        segment ? aligned(image_at(image, segment->p_vaddr, segment->p_filesz), 8) : NULL;
+        segment ? aligned(image_at(image, segment->p_vaddr, segment->p_filesz), 8) : nullptr;
 
     for (size_t index = 0; entries && index < segment->p_filesz / sizeof *entries; index++) {
         if (entries[index].d_tag == DT_NULL)
@@ -43,7 +43,7 @@ static void count_by_gnu_hash(const struct image *image, uint64_t hash, struct s
 {
     const uint32_t *header = words_at(image, hash, 4);
     uint64_t buckets_address = header ? hash + 16 + header[2] * 8ULL : 0;
-    const uint32_t *buckets = header ? words_at(image, buckets_address, header[0]) : NULL;
+    const uint32_t *buckets = header ? words_at(image, buckets_address, header[0]) : nullptr;
 
     if (!buckets)
         return;
@@ -76,7 +76,7 @@ struct symbol_table symbol_table_dynamic(const struct image *image)
     uint64_t symbols = dynamic_address(image, DT_SYMTAB), names = dynamic_address(image, DT_STRTAB);
     uint64_t gnu_hash = dynamic_address(image, DT_GNU_HASH);
     uint64_t old_hash = dynamic_address(image, DT_HASH);
-    const uint32_t *old_header = old_hash ? words_at(image, old_hash, 2) : NULL;
+    const uint32_t *old_header = old_hash ? words_at(image, old_hash, 2) : nullptr;
 
     if (gnu_hash)
         count_by_gnu_hash(image, gnu_hash, &table);
@@ -101,7 +101,7 @@ struct symbol_table symbol_table_full(const struct image *image)
     const Elf64_Shdr *sections =
         header
             ? aligned(image_file_at(image, header->e_shoff, header->e_shnum * sizeof *sections), 8)
-            : NULL;
+            : nullptr;
 
     for (size_t index = 0; sections && index < header->e_shnum; index++) {
         const Elf64_Shdr *section = &sections[index];
@@ -140,5 +140,5 @@ const char *symbol_table_function_at(const struct symbol_table *table, uint64_t 
         if (address - table->symbols[index].st_value < table->symbols[index].st_size &&
             symbol_table_is_function(table, index))
             return symbol_table_name(table, index);
-    return NULL;
+    return nullptr;
 }

@@ -13,7 +13,7 @@ struct call {
     unsigned copy;
 };
 
-enum { CALL_MAX_COPIES = 256 };
+constexpr int CALL_MAX_COPIES = 256;
 
 static inline const struct function *call_function(const struct call *call)
 {

@@ -48,7 +48,7 @@ const struct status *catalog_find_status(enum library_id library, int code)
     for (unsigned index = 0; index < catalog_libraries[library].status_count; index++)
         if (first[index].code == code)
             return &first[index];
-    return NULL;
+    return nullptr;
 }
 
 const char *catalog_status_name(enum library_id library, int code)

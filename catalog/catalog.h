@@ -8,7 +8,6 @@
 
 #include "catalog_ids.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -35,7 +34,8 @@ struct status {
     bool sticky; /* the context is lost */
 };
 
-enum { MAX_LIKELY_ERRORS = 12, STATUS_STICKY = -1 };
+constexpr int MAX_LIKELY_ERRORS = 12;
+constexpr int STATUS_STICKY = -1;
 
 struct function {
     text_id name;

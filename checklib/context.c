@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static _Thread_local struct gf_context thread_context;
+static thread_local struct gf_context thread_context;
 
 void gf_set_rank(int rank)
 {
@@ -29,7 +29,7 @@ struct gf_context gf_get_context(void)
 
 void gf_set_context(const struct gf_context *context)
 {
-    thread_context = context ? *context : (struct gf_context){0};
+    thread_context = context ? *context : (struct gf_context){};
 }
 
 void gf_context_describe(struct gf_context *context, const char *description)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* The longest that each text may be in the line, so that the status always fits in one write. */
-enum { MAX_TEXT = 600 };
+constexpr int MAX_TEXT = 600;
 
 struct line {
     char *buffer;
@@ -24,7 +24,8 @@ __attribute__((format(printf, 2, 3))) static void append(struct line *line, cons
     va_list arguments;
 
     va_start(arguments, format);
-    line->length += vsnprintf(room ? line->buffer + line->length : NULL, room, format, arguments);
+    line->length +=
+        vsnprintf(room ? line->buffer + line->length : nullptr, room, format, arguments);
     va_end(arguments);
 }
 

@@ -10,8 +10,8 @@
 __attribute__((weak, visibility("default"))) void gf_note_checked(const char *library, int code);
 
 static gf_handler *_Atomic process_handler = gf_print_failure;
-static _Thread_local bool in_handler;
-static _Thread_local struct gf_failure last_failure;
+static thread_local bool in_handler;
+static thread_local struct gf_failure last_failure;
 
 gf_handler *gf_set_handler(gf_handler *handler)
 {
@@ -22,7 +22,7 @@ gf_handler *gf_set_handler(gf_handler *handler)
 
 const struct gf_failure *gf_last_failure(void)
 {
-    return last_failure.code ? &last_failure : NULL;
+    return last_failure.code ? &last_failure : nullptr;
 }
 
 static void handle(const struct gf_failure *failure)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The catalog lists cuBLAS's statuses again under cuBLASLt. No check selects this number. */
-enum { gf_library_cublaslt_ = gf_library_count_ };
+constexpr int gf_library_cublaslt_ = gf_library_count_;
 
 struct status {
     uint16_t code;

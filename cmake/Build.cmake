@@ -1,6 +1,12 @@
 # Settings that every folder of the project builds with.
 
-set(CMAKE_C_STANDARD 11)
+# GPU machines are often years behind, so the code keeps to the part of C23 that GCC 13 has.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 13 OR
+   CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
+    message(FATAL_ERROR "gpufault is written in C23 for GCC 16, and needs at least GCC 13 or "
+        "clang 19; this is ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+endif()
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME gpufault)
@@ -10,7 +16,7 @@ set(GPUFAULT_BIN_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 set(GPUFAULT_LIB_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
 find_package(PkgConfig REQUIRED)
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # Gives `target` the warnings, visibility and sanitizers of the project's own code.
 function(gpufault_own_code target)

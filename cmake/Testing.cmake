@@ -1,7 +1,8 @@
 # How the project's own tests are built and declared.
 
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CUDA_STANDARD 23) # not required, so an older nvcc gets the newest that it takes
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
@@ -11,10 +12,10 @@ enable_testing()
 find_package(CUDAToolkit REQUIRED)
 # The tests cannot tell this from the path of nvcc, which may be a wrapper script.
 set(GPUFAULT_TOOLKIT ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} CACHE INTERNAL "The CUDA toolkit's folder")
-# CMake leaves this out of a CUDA program's search path, though the loader may not know it.
-set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
-find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
-find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+include(${PROJECT_SOURCE_DIR}/examples/FindNccl.cmake)
+# CMake leaves these out of a CUDA program's search path, though the loader may not know them.
+set(CMAKE_BUILD_RPATH ${CUDA_LIBRARY_FOLDERS})
+find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 set(GPUFAULT_TEST_BIN_DIR ${PROJECT_BINARY_DIR}/tests/bin)

@@ -1,7 +1,7 @@
 # Read by ctest, before the tests are declared. When faults are asked for, it runs each enabled test
 # under `gpufault run`. CTest hides a passing test's output, so one in which no fault happened is
 # shown as skipped.
-cmake_policy(VERSION 3.22)
+cmake_policy(VERSION 4.4)
 
 # Sets `result` to the words that go before the test's command, or to nothing.
 function(_gpufault_launcher result name program)

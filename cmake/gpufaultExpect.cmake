@@ -1,6 +1,6 @@
 # Runs one test of gpufault_add_test(). It is given COMMAND_LINE and QUOTED_MESSAGE as CMake code,
 # and ENDING, an exit status or a signal's name.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 cmake_language(EVAL CODE "
     set(pattern ${QUOTED_MESSAGE})

@@ -1,6 +1,6 @@
 # CTest tests that inject faults. docs/unit-tests.md describes them.
 
-cmake_policy(VERSION 3.22)
+cmake_policy(VERSION 4.4)
 
 # Runs COMMAND with the faults of SPEC. Fails unless every rule fires and all that is expected holds.
 #

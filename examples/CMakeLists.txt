@@ -1,10 +1,14 @@
 # Builds inside gpufault's own tree, or alone against an installed gpufault:
 #
 #   cmake -S examples -B build -DCMAKE_PREFIX_PATH=PREFIX
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CUDA_STANDARD 23) # not required, so an older nvcc gets the newest that it takes
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 project(gpufault_examples LANGUAGES C CXX CUDA)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -12,7 +16,7 @@ if(PROJECT_IS_TOP_LEVEL)
     enable_testing()
 endif()
 find_package(CUDAToolkit REQUIRED)
-find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+include(FindNccl.cmake)
 
 set(GPUFAULT_EXAMPLES "[0-9]*" CACHE STRING "Globs for the examples to build")
 list(TRANSFORM GPUFAULT_EXAMPLES APPEND /CMakeLists.txt OUTPUT_VARIABLE globs)

@@ -83,7 +83,7 @@ void configuration_reroute(void)
 /* What no rule names is still needed when the device is simulated, or when calls are watched. */
 static void check_whole(const struct module *module)
 {
-    struct function_set all = {0};
+    struct function_set all = {};
     struct error err;
 
     for (unsigned function = 0; function < FUNCTION_COUNT; function++)
@@ -162,7 +162,7 @@ bool configuration_add_rules(struct spec *spec, enum rule_origin origin, struct 
     if (is_added) {
         if (spec_is_random(spec))
             process_choose_seed(origin == RULE_FROM_SPEC);
-        rules_each(replaced, summary_say, NULL);
+        rules_each(replaced, summary_say, nullptr);
         rules_replace(replaced, spec, origin);
         if (!(watched & WATCH_ALL))
             configuration_reroute();
@@ -177,6 +177,6 @@ bool configuration_add_rules(struct spec *spec, enum rule_origin origin, struct 
 void configuration_remove_rules(enum rule_origin origins)
 {
     configuration_lock();
-    rules_replace(origins, &(struct spec){0}, origins);
+    rules_replace(origins, &(struct spec){}, origins);
     configuration_unlock();
 }

@@ -28,6 +28,7 @@ void configuration_reroute(void);
 
 /* Takes over the rules of `spec`, and frees it. Rules from RULE_FROM_CONTROL replace those that the
  * process was given before. If one cannot be served, fills `err` and changes nothing. */
-bool configuration_add_rules(struct spec *spec, enum rule_origin origin, struct error *err);
+[[nodiscard]] bool configuration_add_rules(struct spec *spec, enum rule_origin origin,
+                                           struct error *err);
 
 void configuration_remove_rules(enum rule_origin origins);

@@ -45,7 +45,7 @@ static bool take_rules(int connection, struct error *err)
 static void *serve(void *unused)
 {
     while (is_listening()) {
-        int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+        int connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
         struct error err;
 
         if (connection < 0) {
@@ -71,7 +71,7 @@ static int start_thread(void)
     pthread_attr_setsigmask_np(&attributes, &all);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 
-    int failure = pthread_create(&thread, &attributes, serve, NULL);
+    int failure = pthread_create(&thread, &attributes, serve, nullptr);
 
     pthread_attr_destroy(&attributes);
     return failure;

@@ -3,6 +3,6 @@
 
 #include "error.h"
 
-bool control_start(struct error *err);
+[[nodiscard]] bool control_start(struct error *err);
 bool control_has_started(void);
 void control_after_fork_in_child(void);

@@ -9,7 +9,7 @@
 #include "record/record.h"
 #include "simulator.h"
 
-_Static_assert((int)SETTINGS_MAX_DEVICES == SIMULATOR_MAX_DEVICES, "FAULT_DEVICE=sim:N");
+static_assert((int)SETTINGS_MAX_DEVICES == SIMULATOR_MAX_DEVICES, "FAULT_DEVICE=sim:N");
 
 static _Atomic enum device_choice choice = DEVICE_AUTO;
 static atomic_uint driver_copy;
@@ -37,7 +37,7 @@ const struct module *device_driver(void)
 {
     const struct module *module = modules_get(driver_copy);
 
-    return module && module->has_library[LIBRARY_DRIVER] ? module : NULL;
+    return module && module->has_library[LIBRARY_DRIVER] ? module : nullptr;
 }
 
 void device_replace(uint64_t (*call)(struct invocation *))
@@ -48,7 +48,7 @@ void device_replace(uint64_t (*call)(struct invocation *))
 
 bool device_choose(void)
 {
-    static __thread bool is_choosing;
+    static thread_local bool is_choosing;
 
     if (choice != DEVICE_AUTO)
         return true;
@@ -110,7 +110,7 @@ int device_ask(const struct module *module, enum function_id function, const uin
 {
     const struct module *owner =
         catalog_functions[function].library == LIBRARY_DRIVER ? device_driver() : module;
-    const struct entry *entry = owner ? module_entry(owner, function) : NULL;
+    const struct entry *entry = owner ? module_entry(owner, function) : nullptr;
     uint64_t result = -1;
     struct call call;
 
@@ -134,7 +134,7 @@ static int device_of_context(void)
 {
     int device = 0;
 
-    return DEVICE_ASK(NULL, FN_cuCtxGetDevice, (uintptr_t)&device) == 0 ? device : -1;
+    return DEVICE_ASK(nullptr, FN_cuCtxGetDevice, (uintptr_t)&device) == 0 ? device : -1;
 }
 
 int device_current(void)
@@ -151,7 +151,7 @@ bool device_has_context(void)
 
 bool device_stream_of(const struct call *call, uint64_t *stream)
 {
-    enum { STREAM_PER_THREAD = 2 };
+    constexpr int STREAM_PER_THREAD = 2;
     int index = symbol_find_resource(call->symbol, RESOURCE_STREAM);
     const char *config = (const char *)(uintptr_t)call_role(call, ROLE_LAUNCH_CONFIG, 0);
     /* NOLINTBEGIN(bugprone-branch-clone): the two structs only happen to agree. */

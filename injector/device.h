@@ -4,7 +4,7 @@
 #include "intercept/module.h"
 #include "invocation.h"
 
-enum { DEVICE_LIMIT = 256 };
+constexpr int DEVICE_LIMIT = 256;
 
 void device_start(void);
 void device_note_module(const struct module *module);

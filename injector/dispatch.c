@@ -95,7 +95,7 @@ uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const
     invocation.nested = hook_thread.depth++ > 0 || vendor_code_holds(*return_slot);
     invocation.entry = entry;
     invocation.return_slot = return_slot;
-    invocation.site = NULL;
+    invocation.site = nullptr;
     invocation.call.symbol = entry->symbol;
     invocation.call.copy = entry->module->copy;
     memcpy(invocation.call.words, registers, CALL_REGISTER_WORDS * sizeof *registers);

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MAX_SAID = 20 };
+constexpr int MAX_SAID = 20;
 
 bool leaks_describe(uint64_t order, size_t index, char text[LEAK_TEXT_BYTES])
 {

@@ -3,7 +3,7 @@
 
 #include "ledger/ledger.h"
 
-enum { LEAK_TEXT_BYTES = 512 };
+constexpr int LEAK_TEXT_BYTES = 512;
 
 /* Describes what ledger_find_leak() finds. False if that is nothing. */
 bool leaks_describe(uint64_t order, size_t index, char text[LEAK_TEXT_BYTES]);

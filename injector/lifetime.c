@@ -23,7 +23,7 @@ static void load_rules(void)
 {
     const char *path = process_settings.spec_file;
     struct error err;
-    char *stored = path ? spec_read_file(path, &err) : NULL;
+    char *stored = path ? spec_read_file(path, &err) : nullptr;
     const char *text = path ? stored : process_settings.spec;
     struct spec spec;
 
@@ -55,10 +55,8 @@ static void after_fork_in_child(void)
     configuration_unlock();
 }
 
-static void at_exit(int status, void *unused)
+static void at_exit(int, void *)
 {
-    (void)status;
-    (void)unused;
     if (!configuration_is_asked())
         return;
     /* The last chance to find a module that was loaded unnoticed. */
@@ -67,7 +65,7 @@ static void at_exit(int status, void *unused)
     /* A forked helper with no GPU call has nothing to add to what its parent says, and neither has
      * a shell to what `gpufault run` says. */
     if (is_prepared || (!is_forked && (modules_limit() > 0 || !process_tally)))
-        rules_each(RULE_FROM_ANYWHERE, summary_say, NULL);
+        rules_each(RULE_FROM_ANYWHERE, summary_say, nullptr);
     if (is_prepared && process_tally && process_tally->checks_leaks && leaks_say())
         process_tally->has_leaked = true;
 }
@@ -96,7 +94,7 @@ void lifetime_start(void)
     load_rules();
     pthread_atfork(before_fork, configuration_unlock, after_fork_in_child);
     /* Registered this early, it runs after every destructor. atexit() would run it before them. */
-    on_exit(at_exit, NULL);
+    on_exit(at_exit, nullptr);
 }
 
 void lifetime_prepare_for_calls(void)

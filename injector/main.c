@@ -47,7 +47,7 @@ __attribute__((constructor)) static void load(void)
     notice_modules();
     dladdr((void *)load, &self);
 
-    void *called = dlsym(dlopen(NULL, RTLD_LAZY), "__gmon_start__");
+    void *called = dlsym(dlopen(nullptr, RTLD_LAZY), "__gmon_start__");
 
     if (!called) {
         /* Opened with RTLD_LOCAL, where later modules would not find the function. */

@@ -16,7 +16,7 @@ bool mappings_each(bool (*visit)(const struct mapping *mapping, void *data), voi
 {
     FILE *list = fopen("/proc/self/maps", "re");
     bool goes_on = true;
-    char *line = NULL;
+    char *line = nullptr;
     size_t size = 0;
 
     if (!list)

@@ -1,7 +1,6 @@
 /* The process's address space, as /proc/self/maps lists it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct mapping {

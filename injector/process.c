@@ -70,7 +70,7 @@ void process_choose_seed(bool is_before_main)
 /* Only characters that mean nothing in a spec, in JSON or to a shell. */
 static char *append_word(char *end, const char *word)
 {
-    enum { MAX_WORD = 100 };
+    constexpr int MAX_WORD = 100;
 
     for (size_t index = 0; word[index] && index < MAX_WORD; index++)
         *end++ = isascii(word[index]) && (isalnum(word[index]) || word[index] == '.') ? word[index]

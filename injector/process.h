@@ -14,7 +14,7 @@ extern struct tally *process_tally;
 void process_start(void);
 
 /* Says why, and ends the process with status 125. */
-_Noreturn void process_fail(const struct error *err);
+[[noreturn]] void process_fail(const struct error *err);
 
 /* Chooses a seed unless one was given. Before main, while no other thread can be reading the
  * environment, it also hands the seed on to child processes. */

@@ -9,7 +9,7 @@
 
 socklen_t control_socket_address(pid_t pid, struct sockaddr_un *address)
 {
-    struct stat pids = {0};
+    struct stat pids = {};
 
     /* Containers may share a network, and with it these names, while their process ids overlap. */
     stat("/proc/self/ns/pid", &pids);
@@ -47,7 +47,7 @@ char *control_socket_receive(int connection, size_t limit)
     /* A peer that refuses to read our text resets the connection after its answer. */
     if (count < 0 && !(length > 0 && errno == ECONNRESET)) {
         free(text);
-        return NULL;
+        return nullptr;
     }
     text[length] = '\0';
     return text;

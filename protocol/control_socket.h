@@ -2,7 +2,6 @@
  * process answers CONTROL_ACCEPTED, or why it keeps its old rules. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 

@@ -16,7 +16,7 @@ bool driver_is_installed(void)
         return true;
 
     void *library = dlopen("libcuda.so.1", RTLD_LAZY);
-    int (*get_version)(int *) = library ? dlsym(library, "cuDriverGetVersion") : NULL;
+    int (*get_version)(int *) = library ? dlsym(library, "cuDriverGetVersion") : nullptr;
     int version;
 
     /* The program must not find our failure in its own next dlerror(). */

@@ -1,8 +1,6 @@
 /* Whether this machine has an NVIDIA driver, which is what the device `auto` depends on. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Whether the kernel's part is there. Cheap, and loads nothing. */
 bool driver_is_in_kernel(void);
 

@@ -1,10 +1,8 @@
 /* What failed and what to do about it. Filled where it happens, printed once at the top. */
 #pragma once
 
-#include <stdbool.h>
-
 /* The exit status of a process in which gpufault itself could not do what was asked. */
-enum { EXIT_GPUFAULT = 125 };
+constexpr int EXIT_GPUFAULT = 125;
 
 struct error {
     char message[1024];

@@ -40,4 +40,5 @@ unsigned function_set_next(const struct function_set *set, unsigned from);
 
 /* Adds what `selector` names: a function, a glob, a class or a library, in any letter case.
  * Fails, with a suggestion, if it names nothing. */
-bool function_set_select(struct function_set *set, const char *selector, struct error *err);
+[[nodiscard]] bool function_set_select(struct function_set *set, const char *selector,
+                                       struct error *err);

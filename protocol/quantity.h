@@ -12,10 +12,11 @@ bool quantity_scan_count(const char **cursor, uint64_t *count);
 bool quantity_scan_real(const char **cursor, long double *real);
 
 /* A whole text of decimal digits. */
-bool quantity_parse_count(const char *text, uint64_t *count, struct error *err);
+[[nodiscard]] bool quantity_parse_count(const char *text, uint64_t *count, struct error *err);
 
 /* 4096, 512KiB, 1.5 GiB, 2GB. K, M, G and T alone are powers of 1024. */
-bool quantity_parse_bytes(const char *text, uint64_t *bytes, struct error *err);
+[[nodiscard]] bool quantity_parse_bytes(const char *text, uint64_t *bytes, struct error *err);
 
 /* 250ms, 1.5s, 2m. The unit is required. */
-bool quantity_parse_duration(const char *text, uint64_t *duration_ns, struct error *err);
+[[nodiscard]] bool quantity_parse_duration(const char *text, uint64_t *duration_ns,
+                                           struct error *err);

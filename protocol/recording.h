@@ -22,19 +22,17 @@
 #define STACK_REQUEST_SIGNAL (SIGRTMAX - 3)
 
 /* Past any of these but the first, a recording is marked incomplete. */
-enum {
-    STACK_LIMIT = 128, /* frames; the outer ones are left off */
-    SITE_LIMIT = 1 << 16,
-    MODULE_LIMIT = 1024,
-    THREAD_LIMIT = 4096, /* that have made a GPU call and are still alive */
-    RECORDING_LIMIT_BYTES = 64 << 20,
-};
+constexpr int STACK_LIMIT = 128; /* frames; the outer ones are left off */
+constexpr int SITE_LIMIT = 1 << 16;
+constexpr int MODULE_LIMIT = 1024;
+constexpr int THREAD_LIMIT = 4096; /* that have made a GPU call and are still alive */
+constexpr int RECORDING_LIMIT_BYTES = 64 << 20;
 
-enum { SITE_ID_BITS = 48 };
+constexpr int SITE_ID_BITS = 48;
 
 /* No retry that is meant to end fails this often in a row. A forked trial that gets there is
  * restarted, since only the watchdog can judge it. */
-enum { ENDLESS_FAILURES = 1000 };
+constexpr int ENDLESS_FAILURES = 1000;
 
 struct recording_header {
     uint64_t magic;
@@ -77,7 +75,8 @@ struct module_record {
     char path[];
 };
 
-enum { FRAME_EXACT = 1, FRAME_FORBIDS_EXCEPTIONS = 2 };
+constexpr int FRAME_EXACT = 1;
+constexpr int FRAME_FORBIDS_EXCEPTIONS = 2;
 
 struct recorded_frame {
     uint32_t offset;
@@ -101,10 +100,8 @@ struct site_counts {
     uint64_t early_query; /* the first call, from 1, that could have answered "not ready" */
 };
 
-enum {
-    SITE_SAVED_DEVICE = 1,    /* it switched device just after asking for the current one */
-    SITE_RESTORES_DEVICE = 2, /* it undid such a switch */
-};
+constexpr int SITE_SAVED_DEVICE = 1; /* it switched device just after asking for the current one */
+constexpr int SITE_RESTORES_DEVICE = 2; /* it undid such a switch */
 
 struct site_record {
     struct record record;
@@ -143,16 +140,15 @@ enum event_kind {
     EVENT_KIND_COUNT
 };
 
-enum {
-    FAULT_STICKY = 1,
-    FAULT_DEFERRED = 2,
-    FAULT_STATUS_DROPPED = 4,  /* no path through the caller's code reads the status */
-    FAULT_STATUS_TESTED = 8,   /* the caller's code compares it at once */
-    FAULT_STATUS_SHELVED = 16, /* it goes into a variable that the code does not name again */
-    /* From this bit up, after a site's first call: the outermost frame, from 1, that is in a loop.
-     */
-    FAULT_LOOP_SHIFT = 8,
-};
+constexpr int FAULT_STICKY = 1;
+constexpr int FAULT_DEFERRED = 2;
+constexpr int FAULT_STATUS_DROPPED = 4; /* no path through the caller's code reads the status */
+constexpr int FAULT_STATUS_TESTED = 8;  /* the caller's code compares it at once */
+constexpr int FAULT_STATUS_SHELVED =
+    16; /* it goes into a variable that the code does not name again */
+/* From this bit up, after a site's first call: the outermost frame, from 1, that is in a loop.
+ */
+constexpr int FAULT_LOOP_SHIFT = 8;
 
 struct event_record {
     struct record record;

@@ -41,7 +41,7 @@ static void fields_advance(struct fields *fields)
     bool in_value = false;
 
     if (start > fields->length) {
-        fields->current = NULL;
+        fields->current = nullptr;
         return;
     }
     for (; end < fields->length; end++) {
@@ -78,8 +78,8 @@ static bool parse_error_number(struct rule *rule, const char *field, struct erro
 static bool parse_error_name(struct rule *rule, const char *field, struct error *err)
 {
     struct suggestion suggestion = suggestion_start(field);
-    const struct status *named = NULL;
-    bool in_library[LIBRARY_COUNT] = {0}, in_rule[LIBRARY_COUNT] = {0};
+    const struct status *named = nullptr;
+    bool in_library[LIBRARY_COUNT] = {}, in_rule[LIBRARY_COUNT] = {};
 
     for (unsigned index = 0; index < STATUS_COUNT; index++) {
         if (strcasecmp(field, catalog_text(catalog_statuses[index].name)) == 0) {
@@ -194,7 +194,7 @@ void rule_free(struct rule *rule)
     free(rule->kernel);
     free(rule->in);
     free(rule->process);
-    *rule = (struct rule){0};
+    *rule = (struct rule){};
 }
 
 int rule_error_code(const struct rule *rule, const struct function *function)

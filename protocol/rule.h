@@ -54,8 +54,8 @@ struct span {
 };
 
 /* Parses `length` bytes. On success free with rule_free(). On failure `bad` is the wrong part. */
-bool rule_parse(struct rule *rule, const char *text, size_t length, struct span *bad,
-                struct error *err);
+[[nodiscard]] bool rule_parse(struct rule *rule, const char *text, size_t length, struct span *bad,
+                              struct error *err);
 void rule_free(struct rule *rule);
 
 /* The status with which `rule` fails `function`; 0 if it only delays the call. */

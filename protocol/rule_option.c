@@ -16,7 +16,7 @@ struct option {
     uint64_t traits;    /* it suits functions with one of these; 0 for all */
 };
 
-enum { KINDS_OF_FAULT = OPTION_HANG | OPTION_ASYNC | OPTION_TRAP };
+constexpr int KINDS_OF_FAULT = OPTION_HANG | OPTION_ASYNC | OPTION_TRAP;
 
 static const struct option options[] = {
     {"rank", "=1", OPTION_RANK, 0, 0},
@@ -38,7 +38,7 @@ static const struct option options[] = {
     {"after", "=30s", OPTION_AFTER, 0, 0},
 };
 
-enum { OPTION_COUNT = sizeof options / sizeof *options };
+constexpr int OPTION_COUNT = sizeof options / sizeof *options;
 
 static const struct option *find_option(const char *field)
 {
@@ -47,7 +47,7 @@ static const struct option *find_option(const char *field)
     for (const struct option *option = options; option < options + OPTION_COUNT; option++)
         if (strlen(option->name) == length && strncasecmp(field, option->name, length) == 0)
             return option;
-    return NULL;
+    return nullptr;
 }
 
 bool rule_option_resembles(const char *field)
@@ -84,7 +84,7 @@ static bool parse_site(struct rule *rule, const char *text, struct error *err)
 
     if (text[digits] != '\0' || digits > 16)
         return error_set(err, "'%.80s' is not a site's id; copy one from a sweep's report", text);
-    rule->site = strtoull(text, NULL, 16);
+    rule->site = strtoull(text, nullptr, 16);
     return true;
 }
 

@@ -65,7 +65,7 @@ static const char *text_variable(const char *name)
 {
     const char *value = secure_getenv(name);
 
-    return value && value[strspn(value, " \t\r\n")] ? value : NULL;
+    return value && value[strspn(value, " \t\r\n")] ? value : nullptr;
 }
 
 static int launcher_rank(void)

@@ -10,7 +10,7 @@ enum device_choice { DEVICE_UNASKED, DEVICE_AUTO, DEVICE_GPU, DEVICE_SIM };
 /* Said of a seed that was not given; takes it twice, as text. */
 #define SEED_NOTICE "the seed is %s; FAULT_SEED=%s repeats these random faults"
 
-enum { SETTINGS_MAX_DEVICES = 64 };
+constexpr int SETTINGS_MAX_DEVICES = 64;
 
 /* Texts point into the environment, and are NULL when the variable is unset or blank. */
 struct settings {
@@ -31,8 +31,8 @@ struct settings {
 };
 
 /* Reads this process's environment. */
-bool settings_read(struct settings *settings, struct error *err);
+[[nodiscard]] bool settings_read(struct settings *settings, struct error *err);
 
 /* Sets what the variable `name` means. A NULL or blank `value` changes nothing. */
-bool settings_apply(struct settings *settings, const char *name, const char *value,
-                    struct error *err);
+[[nodiscard]] bool settings_apply(struct settings *settings, const char *name, const char *value,
+                                  struct error *err);

@@ -11,7 +11,7 @@
 /* Puts the rule, with a line of carets under `bad`, below the message in `err`. */
 static bool point_at(const char *rule, size_t length, struct span bad, struct error *err)
 {
-    enum { SHOWN = 120 };
+    constexpr int SHOWN = 120;
     size_t skipped = bad.start > SHOWN / 2 ? bad.start - SHOWN / 2 : 0;
     size_t shown = MIN(length - skipped, SHOWN), indent = bad.start - skipped;
     struct error reason = *err;
@@ -46,7 +46,7 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-    *spec = (struct spec){0};
+    *spec = (struct spec){};
     if (strnlen(text, SPEC_MAX_BYTES + 1) > SPEC_MAX_BYTES)
         return error_set(err, "a spec can be at most %d MiB long", SPEC_MAX_BYTES >> 20);
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
@@ -85,7 +85,7 @@ void spec_free(struct spec *spec)
     for (size_t index = 0; index < spec->rule_count; index++)
         rule_free(&spec->rules[index]);
     free(spec->rules);
-    *spec = (struct spec){0};
+    *spec = (struct spec){};
 }
 
 bool spec_is_random(const struct spec *spec)
@@ -100,7 +100,7 @@ char *spec_read_file(const char *path, struct error *err)
 {
     FILE *file = fopen(path, "re");
     /* Only the pages that the file fills are ever touched. */
-    char *text = file ? malloc(SPEC_MAX_BYTES + 2) : NULL;
+    char *text = file ? malloc(SPEC_MAX_BYTES + 2) : nullptr;
     size_t length = text ? fread(text, 1, SPEC_MAX_BYTES + 1, file) : 0;
     bool is_read = text && !ferror(file);
 
@@ -112,7 +112,7 @@ char *spec_read_file(const char *path, struct error *err)
         fclose(file);
     if (!is_read) {
         free(text);
-        return NULL;
+        return nullptr;
     }
     text[length] = '\0';
     return text;

@@ -3,7 +3,8 @@
 
 #include "rule.h"
 
-enum { SPEC_MAX_BYTES = 8 << 20, SPEC_MAX_RULES = 1024 };
+constexpr int SPEC_MAX_BYTES = 8 << 20;
+constexpr int SPEC_MAX_RULES = 1024;
 
 struct spec {
     struct rule *rules;
@@ -11,11 +12,11 @@ struct spec {
 };
 
 /* On success free with spec_free(). On failure `err` shows the rule and points at its bad part. */
-bool spec_parse(struct spec *spec, const char *text, struct error *err);
+[[nodiscard]] bool spec_parse(struct spec *spec, const char *text, struct error *err);
 void spec_free(struct spec *spec);
 
 /* The same for rules that are given to a whole process, which cannot name a thread. */
-bool spec_parse_for_process(struct spec *spec, const char *text, struct error *err);
+[[nodiscard]] bool spec_parse_for_process(struct spec *spec, const char *text, struct error *err);
 
 bool spec_is_random(const struct spec *spec);
 

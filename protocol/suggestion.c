@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MAX_WORD = 80 };
+constexpr int MAX_WORD = 80;
 
 /* Stops at `limit`, which nearly every word reaches within its first letters. */
 static unsigned edit_distance(const char *left, const char *right, unsigned limit)

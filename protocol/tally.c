@@ -23,19 +23,19 @@ static uint64_t spec_hash(const struct spec *spec)
 
 static struct tally *map(int file)
 {
-    void *tally = mmap(NULL, sizeof(struct tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    void *tally = mmap(nullptr, sizeof(struct tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 
-    return tally == MAP_FAILED ? NULL : tally;
+    return tally == MAP_FAILED ? nullptr : tally;
 }
 
 struct tally *tally_create(const struct spec *spec, char path[64], struct error *err)
 {
     int file = memfd_create("gpufault-tally", MFD_CLOEXEC);
-    struct tally *tally = file >= 0 && ftruncate(file, sizeof *tally) == 0 ? map(file) : NULL;
+    struct tally *tally = file >= 0 && ftruncate(file, sizeof *tally) == 0 ? map(file) : nullptr;
 
     if (!tally) {
         error_set(err, "cannot make shared memory: %s", strerror(errno));
-        return NULL;
+        return nullptr;
     }
     tally->magic = tally_magic;
     tally->spec_hash = spec_hash(spec);
@@ -48,19 +48,19 @@ struct tally *tally_open(const char *path)
     struct stat status;
 
     if (stat(path, &status) != 0 || status.st_size != sizeof(struct tally))
-        return NULL;
+        return nullptr;
 
     int file = open(path, O_RDWR | O_CLOEXEC);
 
     if (file < 0)
-        return NULL;
+        return nullptr;
 
     struct tally *tally = map(file);
 
     close(file);
     if (tally && tally->magic != tally_magic) {
         munmap(tally, sizeof *tally);
-        return NULL;
+        return nullptr;
     }
     return tally;
 }

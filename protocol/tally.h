@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-enum { TALLY_NAME_SLOTS = 4096 };
+constexpr int TALLY_NAME_SLOTS = 4096;
 
 struct tally {
     uint64_t magic;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Bounds the work of one look ahead under a very small probability. */
-enum { MAX_DRAWS_AHEAD = 1024 };
+constexpr int MAX_DRAWS_AHEAD = 1024;
 
 struct trigger trigger_once(uint64_t number)
 {
@@ -112,7 +112,7 @@ bool trigger_parse(struct trigger *trigger, const char *text, struct error *err)
 void trigger_free(struct trigger *trigger)
 {
     free(trigger->numbers);
-    trigger->numbers = NULL;
+    trigger->numbers = nullptr;
 }
 
 static uint64_t next_in_range(const struct trigger *trigger, uint64_t number)

@@ -22,7 +22,7 @@ struct trigger trigger_once(uint64_t number);
 bool trigger_resembles(const char *text);
 
 /* `text` has no spaces. On success free with trigger_free(). */
-bool trigger_parse(struct trigger *trigger, const char *text, struct error *err);
+[[nodiscard]] bool trigger_parse(struct trigger *trigger, const char *text, struct error *err);
 void trigger_free(struct trigger *trigger);
 
 /* `stream` seeds the draws of a random trigger. */

@@ -14,7 +14,7 @@ static const struct command *const commands[] = {
 #define COMMAND(name) &name##_command,
 #include "commands.def"
 #undef COMMAND
-    NULL,
+    nullptr,
 };
 
 static void print_usage(FILE *stream)
@@ -57,9 +57,9 @@ static bool split_refused_number(char ***words, const GError *problem)
 static int parse_and_run(const struct command *command, char **words, struct error *err)
 {
     g_autoptr(GOptionContext) flags = g_option_context_new(command->operands);
-    g_autofree char *name = g_strconcat("gpufault ", command->name, NULL);
+    g_autofree char *name = g_strconcat("gpufault ", command->name, nullptr);
     g_auto(GStrv) left = g_strdupv(words);
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
 
     g_set_prgname(name);
     g_option_context_set_summary(flags, command->summary);

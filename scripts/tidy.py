@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # clang does not know the newest toolkits, so it reads CUDA as host code with the plain headers.
 CUDA_FLAGS = [
-    *["-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=c++17"],
+    *["-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=c++20"],
     "--cuda-path=/nonexistent",
     *["-include", str(ROOT / "scripts/tidy_cuda.h")],
 ]
@@ -30,8 +30,8 @@ def search_flags(words: list[str]) -> list[str]:
 
 
 def tidy(file: Path, flags: list[str]) -> str:
-    language = {".c": ["-std=gnu11"], ".cpp": ["-std=gnu++17"], ".cu": CUDA_FLAGS}[file.suffix]
-    command = ["clang-tidy", "--quiet", str(file), "--", *language, *flags]
+    language = {".c": ["-std=gnu23"], ".cpp": ["-std=gnu++23"], ".cu": CUDA_FLAGS}[file.suffix]
+    command = ["clang-tidy-22", "--quiet", str(file), "--", *language, *flags]
     result = subprocess.run(command, capture_output=True, text=True)
     return (result.stdout or result.stderr) if result.returncode else ""
 

@@ -9,7 +9,7 @@ add_custom_command(OUTPUT ${lists}
     COMMENT "Listing the simulated device's models")
 add_custom_target(gpufault_simulator_lists DEPENDS ${lists})
 
-gpufault_folder(simulator gpufault_catalog ${CMAKE_DL_LIBS})
+gpufault_folder(simulator gpufault_catalog)
 add_dependencies(gpufault_simulator gpufault_simulator_lists)
 target_include_directories(gpufault_simulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -22,7 +22,7 @@ static void adopt_memory(const struct simulator_resource *resource, enum memory_
                          struct context *context)
 {
     uint64_t size = resource->size_bytes;
-    struct block *block = size ? block_create_at(resource->handle, size, kind, context) : NULL;
+    struct block *block = size ? block_create_at(resource->handle, size, kind, context) : nullptr;
 
     if (!block)
         return;
@@ -48,14 +48,14 @@ static struct object *stand_in(enum resource_kind kind, uint64_t handle, struct 
         return kernel_module_create(handle, context);
     case RESOURCE_HANDLE:
     case RESOURCE_PLAN:
-        return object_create_as(handle, kind, sizeof(struct library_handle), NULL);
+        return object_create_as(handle, kind, sizeof(struct library_handle), nullptr);
     case RESOURCE_TEXTURE:
     case RESOURCE_SURFACE:
         return object_create_as(handle, kind, sizeof(struct object), context);
     case RESOURCE_POOL:
         return &pool_create(handle, context->device)->object;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

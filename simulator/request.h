@@ -16,17 +16,16 @@ struct request {
 };
 
 /* Results that are no status. */
-enum { UNMODELLED = -1, DECLINED = -2 };
+constexpr int UNMODELLED = -1;
+constexpr int DECLINED = -2;
 
 /* The commonest codes of the runtime and the driver. */
-enum {
-    INVALID_VALUE = STATUS_cudaErrorInvalidValue,
-    OUT_OF_MEMORY = STATUS_cudaErrorMemoryAllocation,
-    INVALID_DEVICE = STATUS_cudaErrorInvalidDevice,
-    INVALID_CONTEXT = STATUS_CUDA_ERROR_INVALID_CONTEXT,
-    INVALID_HANDLE = STATUS_cudaErrorInvalidResourceHandle,
-    NOT_READY = STATUS_cudaErrorNotReady,
-};
+constexpr int INVALID_VALUE = STATUS_cudaErrorInvalidValue;
+constexpr int OUT_OF_MEMORY = STATUS_cudaErrorMemoryAllocation;
+constexpr int INVALID_DEVICE = STATUS_cudaErrorInvalidDevice;
+constexpr int INVALID_CONTEXT = STATUS_CUDA_ERROR_INVALID_CONTEXT;
+constexpr int INVALID_HANDLE = STATUS_cudaErrorInvalidResourceHandle;
+constexpr int NOT_READY = STATUS_cudaErrorNotReady;
 
 #define MODEL(name, flags) int model_##name(struct request *request);
 #include "simulator_models.def"

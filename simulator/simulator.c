@@ -39,15 +39,13 @@ static const uint16_t function_models[FUNCTION_COUNT] = {
 #undef FUNCTION
 };
 
-int model_declined(struct request *request)
+int model_declined(struct request *)
 {
-    (void)request;
     return DECLINED;
 }
 
-int model_unmodelled(struct request *request)
+int model_unmodelled(struct request *)
 {
-    (void)request;
     return UNMODELLED;
 }
 

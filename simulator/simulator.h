@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-enum { SIMULATOR_MAX_DEVICES = 64 };
+constexpr int SIMULATOR_MAX_DEVICES = 64;
 
 /* Called once, before any call, and possibly before constructors have run. Must be cheap. */
 void simulator_start(unsigned device_count);

@@ -7,7 +7,9 @@
 #define FORMS FORM(GF_CHECK)
 #endif
 
-enum { CHECKS_PER_FUNCTION = 8, REPEATS = 20000, ROUNDS = 1000 };
+constexpr int CHECKS_PER_FUNCTION = 8;
+constexpr int REPEATS = 20000;
+constexpr int ROUNDS = 1000;
 
 #define FORM(name) void run_##name##_0(void);
 FORMS
@@ -15,11 +17,10 @@ FORMS
 
 #define FORM(name) run_##name##_0,
 static void (*const forms[])(void) = {FORMS};
-enum { FORM_COUNT = sizeof forms / sizeof *forms };
+constexpr int FORM_COUNT = sizeof forms / sizeof *forms;
 
-cudaError_t succeed(int number)
+cudaError_t succeed(int)
 {
-    (void)number;
     return cudaSuccess;
 }
 
@@ -33,7 +34,7 @@ static double now_ns(void)
 
 int main(void)
 {
-    double best_ns[FORM_COUNT] = {0};
+    double best_ns[FORM_COUNT] = {};
 
     /* The forms take turns and each keeps its best round, so other load affects them alike. */
     for (int round = 0; round < ROUNDS; round++) {

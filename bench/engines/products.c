@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ORDER = 128, STAGE_BITS = 6 };
+constexpr int ORDER = 128;
+constexpr int STAGE_BITS = 6;
 
 static cublasHandle_t blas;
 static volatile int turns;
@@ -18,7 +19,7 @@ static void check(int status)
 }
 
 /* Each bit of `path` picks one of two calls, so every stage has sites of its own. */
-__attribute__((noinline)) static void stage(unsigned path, int depth)
+[[gnu::noinline]] static void stage(unsigned path, int depth)
 {
     const size_t bytes = sizeof(float[2][ORDER][ORDER]);
     const float one = 1;

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { CALLS = 200000, MANY = 100000 };
+constexpr int CALLS = 200000;
+constexpr int MANY = 100000;
 
 static float *memory;
 static cudaStream_t stream;
@@ -13,7 +14,7 @@ static cublasHandle_t handle;
 
 static void get_device(void)
 {
-    cudaGetDevice(&(int){0});
+    cudaGetDevice(&(int){});
 }
 
 static void allocate_and_free(void)
@@ -31,7 +32,7 @@ static void copy(void)
 
 static void launch(void)
 {
-    cudaLaunchKernel((void *)launch, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, stream);
+    cudaLaunchKernel((void *)launch, (dim3){1, 1, 1}, (dim3){1, 1, 1}, nullptr, 0, stream);
 }
 
 static void multiply(void)
@@ -69,8 +70,8 @@ int main(void)
     for (size_t row = 0; row < count; row++)
         rows[row].few_ns = cost_ns(rows[row].call);
     for (int made = 0; made < MANY; made++) {
-        cudaMalloc(&(void *){NULL}, 256);
-        cudaEventCreate(&(cudaEvent_t){NULL});
+        cudaMalloc(&(void *){nullptr}, 256);
+        cudaEventCreate(&(cudaEvent_t){nullptr});
     }
     printf("%-22s %6s %18s %14s\n", "call", "ns", "/ cudaGetDevice", "many / few");
     for (size_t row = 0; row < count; row++)

@@ -6,7 +6,7 @@
 static volatile int turns;
 
 /* Each bit of `path` picks one of two calls, and so one of two stacks. */
-__attribute__((noinline)) static void descend(unsigned long path, long depth)
+[[gnu::noinline]] static void descend(unsigned long path, long depth)
 {
     int device;
 
@@ -29,8 +29,8 @@ int main(int argc, char **argv)
     if (argc != 3)
         return EXIT_FAILURE;
 
-    long bits = strtol(argv[1], NULL, 10);
-    unsigned long calls = strtoul(argv[2], NULL, 10) << bits;
+    long bits = strtol(argv[1], nullptr, 10);
+    unsigned long calls = strtoul(argv[2], nullptr, 10) << bits;
 
     for (unsigned long call = 0; call < calls; call++)
         descend(call, bits);

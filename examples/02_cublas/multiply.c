@@ -9,7 +9,7 @@
 
 #define CHECK(call) check(call, #call)
 
-enum { ORDER = 64 };
+constexpr int ORDER = 64;
 
 static void check(int status, const char *call)
 {

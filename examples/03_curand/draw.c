@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COUNT = 4 };
+constexpr int COUNT = 4;
 
 static int draw(float *numbers, void *device_numbers)
 {
@@ -25,7 +25,7 @@ static int draw(float *numbers, void *device_numbers)
 int main(void)
 {
     float numbers[COUNT];
-    void *device_numbers = NULL;
+    void *device_numbers = nullptr;
     int status = cudaMalloc(&device_numbers, sizeof numbers);
 
     if (status == 0)

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static _Noreturn void fail(const char *what, const char *why)
+[[noreturn]] static void fail(const char *what, const char *why)
 {
     fprintf(stderr, "all_reduce: %s: %s\n", what, why);
     exit(EXIT_FAILURE);
@@ -33,9 +33,9 @@ int main(void)
     check_cuda(cudaMalloc(&sent, sizeof value), "allocating");
     check_cuda(cudaMalloc(&received, sizeof value), "allocating");
     check_cuda(cudaMemcpy(sent, &value, sizeof value, cudaMemcpyHostToDevice), "uploading");
-    check_nccl(ncclCommInitAll(&communicator, 1, NULL), "connecting");
+    check_nccl(ncclCommInitAll(&communicator, 1, nullptr), "connecting");
 
-    check_nccl(ncclAllReduce(sent, received, 1, ncclFloat, ncclSum, communicator, NULL),
+    check_nccl(ncclAllReduce(sent, received, 1, ncclFloat, ncclSum, communicator, nullptr),
                "reducing");
     check_cuda(cudaMemcpy(&value, received, sizeof value, cudaMemcpyDeviceToHost), "downloading");
     printf("the sum over one rank is %g\n", value);

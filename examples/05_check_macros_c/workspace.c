@@ -37,7 +37,7 @@ static bool workspace_close(struct workspace *workspace, struct gf_failure *firs
 int main(void)
 {
     struct workspace workspace;
-    struct gf_failure failure = {0};
+    struct gf_failure failure = {};
 
     gf_set_description("example 05");
     if (!workspace_open(&workspace, 1 << 20)) {

@@ -25,7 +25,7 @@ static void require(bool holds, const char *what)
 int main(void)
 {
     struct gf_fault fault;
-    void *device = NULL;
+    void *device = nullptr;
     int result = 0;
 
     /* Before the first GPU call, this also chooses the simulated device if there is no GPU. */

@@ -62,7 +62,7 @@ static const char *fail_and_repeat(struct cache *cache, int value)
     cudaMemcpy(&stored, cache->device, sizeof stored, cudaMemcpyDeviceToHost);
     cudaFree(cache->device);
     gf_resume();
-    return is_repeated && stored == value ? NULL : "the cache is stale";
+    return is_repeated && stored == value ? nullptr : "the cache is stale";
 }
 
 int main(int argc, char **argv)

@@ -19,7 +19,7 @@ static void pipeline_close(struct pipeline *pipeline)
 
 static bool pipeline_open(struct pipeline *pipeline)
 {
-    *pipeline = (struct pipeline){0};
+    *pipeline = (struct pipeline){};
     GF_CHECK_RETURN(false, cudaStreamCreate(&pipeline->stream));
     GF_CHECK_GOTO(failed, cudaMalloc(&pipeline->input, 1024));
     GF_CHECK_GOTO(failed, cudaMalloc(&pipeline->output, 1024));

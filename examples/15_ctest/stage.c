@@ -6,7 +6,7 @@
 
 int main(void)
 {
-    void *host = NULL, *device = NULL;
+    void *host = nullptr, *device = nullptr;
     const size_t size = 4096;
 
     if (cudaMallocHost(&host, size) != cudaSuccess || cudaMalloc(&device, size) != cudaSuccess) {

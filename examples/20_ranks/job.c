@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 /* Rank 0 sends the others NCCL's id through a pipe, which they all have at these descriptors. */
-enum { RANK_LIMIT = 16, ID_IN = 100, ID_OUT = 101 };
+constexpr int RANK_LIMIT = 16;
+constexpr int ID_IN = 100;
+constexpr int ID_OUT = 101;
 
 static pid_t start_rank(char **argv, int rank)
 {
@@ -69,7 +71,7 @@ ncclComm_t job_join(char **argv, int rank_count)
     if (!rank_text)
         exit(launch(argv, rank_count));
 
-    int rank = (int)strtol(rank_text, NULL, 10);
+    int rank = (int)strtol(rank_text, nullptr, 10);
     ncclComm_t communicator;
     ncclUniqueId id;
 

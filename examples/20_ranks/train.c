@@ -9,12 +9,14 @@
 
 #include <gpufault/check.h>
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STEPS = 2, GRADIENT_COUNT = 1024, POLL_INTERVAL_US = 1000, POLL_LIMIT = 5000 };
+constexpr int STEPS = 2;
+constexpr int GRADIENT_COUNT = 1024;
+constexpr int POLL_INTERVAL_US = 1000;
+constexpr int POLL_LIMIT = 5000;
 
 #ifdef POLLS
 /* A peer that has exited shows as an asynchronous error. One that is only stuck never does. */
@@ -34,9 +36,8 @@ static bool wait_for_peers(ncclComm_t communicator, cudaStream_t stream)
     return false;
 }
 #else
-static bool wait_for_peers(ncclComm_t communicator, cudaStream_t stream)
+static bool wait_for_peers(ncclComm_t, cudaStream_t stream)
 {
-    (void)communicator;
     return GF_CHECK_LOG(cudaStreamSynchronize(stream));
 }
 #endif
@@ -51,7 +52,7 @@ static bool step(ncclComm_t communicator, cudaStream_t stream, void *gradients)
 
 int main(int argc, char **argv)
 {
-    ncclComm_t communicator = job_join(argv, argc > 1 ? (int)strtol(argv[1], NULL, 10) : 4);
+    ncclComm_t communicator = job_join(argv, argc > 1 ? (int)strtol(argv[1], nullptr, 10) : 4);
     cudaStream_t stream;
     void *gradients;
 

@@ -7,12 +7,12 @@
  *
  * Built with -DFIXED, it checks. */
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCHES = 20, BATCH_BYTES = 1 << 16 };
+constexpr int BATCHES = 20;
+constexpr int BATCH_BYTES = 1 << 16;
 
 struct buffer {
     void *bytes;
@@ -29,7 +29,7 @@ static void check(cudaError_t status, const char *what)
 
 static struct buffer buffer_new(void)
 {
-    struct buffer buffer = {NULL, true};
+    struct buffer buffer = {nullptr, true};
 
     if (cudaMallocHost(&buffer.bytes, BATCH_BYTES) == cudaSuccess)
         return buffer;

@@ -99,10 +99,7 @@ void gf_loop_end(struct gf_loop *loop);
 
 #define GF_LOOP_NAME_(line) GF_LOOP_JOIN_(gf_loop_, line)
 #define GF_LOOP_JOIN_(prefix, line) prefix##line
-#define GF_LOOP_START_(functions)                                                                  \
-    {                                                                                              \
-        (functions), __FILE__, __LINE__, 0                                                         \
-    }
+#define GF_LOOP_START_(functions) {(functions), __FILE__, __LINE__, 0}
 #define GF_FOR_EACH_FAULT_(functions, loop)                                                        \
     for (__attribute__((cleanup(gf_loop_end))) struct gf_loop loop = GF_LOOP_START_(functions);    \
          gf_loop_next(&(loop));)

@@ -48,7 +48,7 @@ const char *gf_error(void)
 void gf_reset(void)
 {
     test_state_begin();
-    rules_each(RULE_FROM_TEST, summary_say, NULL);
+    rules_each(RULE_FROM_TEST, summary_say, nullptr);
     configuration_remove_rules(RULE_FROM_TEST | RULE_FROM_LOOP);
     rules_pause_depth = 0;
     was_refused = false;
@@ -112,7 +112,7 @@ size_t gf_unfired(void)
 
 int64_t gf_calls(const char *functions)
 {
-    struct function_set set = {0};
+    struct function_set set = {};
     struct error err;
 
     test_state_begin();
@@ -132,7 +132,7 @@ const char *gf_live_resource(size_t index)
 {
     char *text = test_state_text();
 
-    return leaks_describe(0, index, text) ? text : NULL;
+    return leaks_describe(0, index, text) ? text : nullptr;
 }
 
 int gf_last_error(void)
@@ -160,7 +160,7 @@ static void add_unfired(const struct live_rule *live, void *text)
 
 static void add_leaks(char *text)
 {
-    enum { MAX_LISTED = 10 };
+    constexpr int MAX_LISTED = 10;
     char leak[LEAK_TEXT_BYTES];
 
     for (size_t index = 0; index <= MAX_LISTED && leaks_describe(order_at_reset, index, leak);
@@ -183,5 +183,5 @@ const char *gf_verify(unsigned checks)
     if (unread)
         add_line(text, "an error was left in the last-error slot: ",
                  catalog_status_name(LIBRARY_RUNTIME, unread));
-    return text[0] ? text : NULL;
+    return text[0] ? text : nullptr;
 }

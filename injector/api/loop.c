@@ -80,12 +80,12 @@ bool gf_loop_finish(struct gf_loop *loop)
     return true;
 }
 
-static _Noreturn void stop(void)
+[[noreturn]] static void stop(void)
 {
     struct error err;
 
     error_set(&err, "%.1000s", gf_error());
-    fflush(NULL);
+    fflush(nullptr);
     process_fail(&err);
 }
 

@@ -11,7 +11,7 @@ void test_state_begin(void);
 /* Forgets the counts, and undoes what faults have left behind. */
 void test_state_clear_faults(void);
 
-enum { TEST_TEXT_BYTES = 8192 };
+constexpr int TEST_TEXT_BYTES = 8192;
 
 /* The calling thread's buffer for returned texts. */
 char *test_state_text(void);

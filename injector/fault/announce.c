@@ -51,5 +51,5 @@ void announce_fault(const struct live_rule *live, struct invocation *invocation,
     } else if (is_power_of_ten(ordinal)) {
         notice("rule %.200s has now fired %" PRIu64 " times", live->rule.text, ordinal);
     }
-    pthread_setcancelstate(cancel_state, NULL);
+    pthread_setcancelstate(cancel_state, nullptr);
 }

@@ -4,7 +4,7 @@
 #include "fault/rules.h"
 
 /* After this many faults of one rule, only the 10th, the 100th and so on get a line. */
-enum { ANNOUNCED_FAULTS = 5 };
+constexpr int ANNOUNCED_FAULTS = 5;
 
 /* `ordinal` says which of the rule's faults it is, from 1. */
 void announce_fault(const struct live_rule *live, struct invocation *invocation,

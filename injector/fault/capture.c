@@ -3,7 +3,7 @@
 #include "device.h"
 
 /* The stream on which this thread began a capture. A library's call does not name its stream. */
-static __thread uint64_t captured_stream;
+static thread_local uint64_t captured_stream;
 static atomic_int open_count;
 
 bool capture_is_open(void)
@@ -30,8 +30,8 @@ static void invalidate(uint64_t stream)
     int state = 0;
 
     /* A capture forbids the query. */
-    if (DEVICE_ASK(NULL, FN_cuStreamIsCapturing, stream, (uintptr_t)&state) == 0 && state != 0)
-        DEVICE_ASK(NULL, FN_cuStreamQuery, stream);
+    if (DEVICE_ASK(nullptr, FN_cuStreamIsCapturing, stream, (uintptr_t)&state) == 0 && state != 0)
+        DEVICE_ASK(nullptr, FN_cuStreamQuery, stream);
 }
 
 /* A library's failed launch does, and so does a call that the capture is said to have forbidden. */

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKET_COUNT = 4096 };
+constexpr int BUCKET_COUNT = 4096;
 
 struct named {
     struct named *next;
@@ -36,7 +36,7 @@ static struct named *look_up(uintptr_t address)
     struct code_place place = code_place_of(address - 1);
     struct image image;
     bool is_open = image_open(&image, place.path);
-    const char *name = is_open ? find_symbol(&image, place.offset) : NULL;
+    const char *name = is_open ? find_symbol(&image, place.offset) : nullptr;
     size_t length = name ? strlen(name) : 0;
     struct named *named = calloc(1, sizeof *named + length + 1);
 

@@ -15,7 +15,7 @@ static bool is_cuda(const struct function *function)
 /* The first error is the one that stays. */
 static void set_once(atomic_int *state, int status)
 {
-    atomic_compare_exchange_strong(state, &(int){0}, status);
+    atomic_compare_exchange_strong(state, &(int){}, status);
     may_be_lost = true;
     configuration_ask(WATCH_ALL);
 }

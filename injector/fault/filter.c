@@ -35,22 +35,22 @@ static const char *find_kernel(const struct invocation *invocation)
 {
     const struct module *module = invocation->entry->module;
     uint64_t kernel = call_role(&invocation->call, ROLE_KERNEL, 0);
-    const char *name = NULL;
+    const char *name = nullptr;
 
     if (kernel == 0)
-        return NULL;
+        return nullptr;
     if (call_function(&invocation->call)->library == LIBRARY_RUNTIME) {
         /* A failure of our question must not show as the program's last error. */
         last_error_set_aside(module);
         if (DEVICE_ASK(module, FN_cudaFuncGetName, (uintptr_t)&name, kernel) == 0)
             return name;
         DEVICE_ASK(module, FN_cudaGetLastError, 0);
-        return NULL;
+        return nullptr;
     }
     if (DEVICE_ASK(module, FN_cuFuncGetName, (uintptr_t)&name, kernel) == 0 ||
         DEVICE_ASK(module, FN_cuKernelGetName, (uintptr_t)&name, kernel) == 0)
         return name;
-    return NULL;
+    return nullptr;
 }
 
 void filter_gather(struct facts *facts, struct invocation *invocation, unsigned options)

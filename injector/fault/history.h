@@ -4,7 +4,7 @@
 #include "function_set.h"
 #include "invocation.h"
 
-enum { HISTORY_KEPT_FAULTS = 1024 };
+constexpr int HISTORY_KEPT_FAULTS = 1024;
 
 struct past_fault {
     struct fault fault;

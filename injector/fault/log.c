@@ -48,7 +48,7 @@ static char *repeating_rule(const struct rule *rule, uint64_t number)
     char *text;
 
     if (asprintf(&text, "%s:%" PRIu64 "%s", rule->selector, number, rule->repeat) < 0)
-        return NULL;
+        return nullptr;
     for (char *at = text; *at; at++)
         if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
             *at = '?';

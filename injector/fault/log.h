@@ -4,7 +4,7 @@
 #include "fault/rules.h"
 
 /* Checks that the file can be appended to, and remembers where it is. */
-bool log_open(const char *path, struct error *err);
+[[nodiscard]] bool log_open(const char *path, struct error *err);
 
 /* Does nothing without a log. Stops the process if the line cannot be written, because a log that
  * lacks a fault would replay wrongly. */

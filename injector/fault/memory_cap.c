@@ -10,8 +10,8 @@
 #include <sys/param.h>
 
 static _Atomic uint64_t reserved_bytes[DEVICE_LIMIT];
-static __thread uint64_t own_bytes;
-static __thread int own_device;
+static thread_local uint64_t own_bytes;
+static thread_local int own_device;
 
 static uint64_t free_bytes(int device)
 {

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_TROUBLES = 4096 };
+constexpr int MAX_TROUBLES = 4096;
 
 /* A failed communicator, or a hung call, which has no error. */
 struct trouble {
@@ -53,7 +53,7 @@ static uint64_t add(struct trouble trouble)
 static struct trouble find(bool (*is_like)(const struct trouble *, const struct trouble *wanted),
                            struct trouble wanted)
 {
-    struct trouble found = {0};
+    struct trouble found = {};
 
     configuration_lock();
     for (unsigned index = 0; index < trouble_limit && !found.serial; index++)
@@ -82,7 +82,7 @@ static bool holds_up(const struct trouble *trouble, const struct trouble *wanted
 static void wait_for_abort(uint64_t serial)
 {
     while (find(is_same, (struct trouble){.serial = serial}).serial)
-        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 5000000}, nullptr);
 }
 
 /* 0 ends every trouble. */

@@ -2,8 +2,8 @@
 
 #include "device.h"
 
-static __thread unsigned depth;
-static __thread int group_error;
+static thread_local unsigned depth;
+static thread_local int group_error;
 
 static bool ends_group(const struct call *call)
 {

@@ -2,7 +2,7 @@
 
 #include "catalog_layouts.h"
 
-enum { POISON_BYTE = 0xdb };
+constexpr int POISON_BYTE = 0xdb;
 
 void outputs_leave_failed(const struct call *call)
 {

@@ -8,11 +8,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum {
-    MAX_LIVE_RULES = 2 * SPEC_MAX_RULES,
-    /* In `options_of`, beside the OPTION_* bits. */
-    HAS_RULE = 1 << 30,
-};
+constexpr int MAX_LIVE_RULES = 2 * SPEC_MAX_RULES;
+/* In `options_of`, beside the OPTION_* bits. */
+constexpr int HAS_RULE = 1 << 30;
 
 #define UNLOCKED PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
 
@@ -105,7 +103,7 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
             .counter = take_counter(),
             .origin = origin,
             .position = index,
-            .tallied = is_tallied ? &process_tally->fired[index] : NULL,
+            .tallied = is_tallied ? &process_tally->fired[index] : nullptr,
             .thread = pthread_self(),
         };
         restart(live);
@@ -117,7 +115,7 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
 
 void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origin origin)
 {
-    struct function_set changed = {0};
+    struct function_set changed = {};
 
     pthread_rwlock_wrlock(&lock);
     drop(replaced, &changed);
@@ -150,15 +148,15 @@ bool rules_name(enum function_id function)
 
 struct counter *rules_sole_counter(enum function_id function)
 {
-    struct counter *counter = NULL;
+    struct counter *counter = nullptr;
 
     if (!rules_name(function) || options_of[function] & (OPTION_FILTERS | OPTION_NESTED))
-        return NULL;
+        return nullptr;
     for (size_t index = 0; index < rule_count; index++) {
         if (!function_set_has(&rules[index]->rule.functions, function))
             continue;
         if (counter)
-            return NULL;
+            return nullptr;
         counter = rules[index]->counter;
     }
     return counter;

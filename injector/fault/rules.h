@@ -36,7 +36,8 @@ struct selection {
     uint64_t delay_ns;
 };
 
-bool rules_have_room(const struct spec *spec, enum rule_origin replaced, struct error *err);
+[[nodiscard]] bool rules_have_room(const struct spec *spec, enum rule_origin replaced,
+                                   struct error *err);
 
 /* Drops the rules from `replaced`, and moves those of `spec` in. */
 void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origin origin);

@@ -2,9 +2,7 @@
  * runtime for its demangler, and needs only the scopes and the name. */
 #pragma once
 
-#include <stdbool.h>
-
-enum { SOURCE_NAME_BYTES = 256 };
+constexpr int SOURCE_NAME_BYTES = 256;
 
 /* Writes "solver::Grid::open" for a C++ symbol, without template arguments or parameters, and the
  * symbol itself for any other. A suffix that the compiler added, such as ".part.0", is dropped. */

@@ -62,11 +62,10 @@ void summary_explain(const struct live_rule *live, struct error *explanation)
               live->rule.text, calls, calls == 1 ? "" : "s", reason(live, calls));
 }
 
-void summary_say(const struct live_rule *live, void *unused)
+void summary_say(const struct live_rule *live, void *)
 {
     struct error explanation;
 
-    (void)unused;
     if (live->fired > ANNOUNCED_FAULTS)
         notice("rule %.200s fired %" PRIu64 " times in %" PRIu64 " matching calls", live->rule.text,
                live->fired, live->counter->calls);

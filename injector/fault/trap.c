@@ -16,13 +16,13 @@ void trap_launch(const struct invocation *invocation)
     device_stream_of(&invocation->call, &stream);
 
     int status =
-        DEVICE_ASK(NULL, FN_cuModuleLoadData, (uintptr_t)&module, (uintptr_t)kernel_source);
+        DEVICE_ASK(nullptr, FN_cuModuleLoadData, (uintptr_t)&module, (uintptr_t)kernel_source);
 
     if (status == 0)
-        status = DEVICE_ASK(NULL, FN_cuModuleGetFunction, (uintptr_t)&kernel, module,
-                            (uintptr_t) "gpufault_trap");
+        status = DEVICE_ASK(nullptr, FN_cuModuleGetFunction, (uintptr_t)&kernel, module,
+                            (uintptr_t)"gpufault_trap");
     if (status == 0)
-        status = DEVICE_ASK(NULL, FN_cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream);
+        status = DEVICE_ASK(nullptr, FN_cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream);
 
     const struct status *known = catalog_find_status(LIBRARY_DRIVER, status);
 

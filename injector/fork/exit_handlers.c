@@ -24,8 +24,8 @@ static bool is_maths_library(const void *module)
 
 static int register_unless_spared(void (*handler)(void *), void *argument, void *module)
 {
-    static __thread const void *last_module;
-    static __thread bool is_spared;
+    static thread_local const void *last_module;
+    static thread_local bool is_spared;
 
     if (module != last_module)
         is_spared = is_maths_library(module);

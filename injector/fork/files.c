@@ -12,8 +12,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { MAX_OWN_DESCRIPTORS = 4096 };
-enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/null, /dev/zero and /dev/urandom */
+constexpr int MAX_OWN_DESCRIPTORS = 4096;
+constexpr int MEMORY_DEVICES = 1; /* the major number of /dev/null, /dev/zero and /dev/urandom */
 
 /* Where the engine reads the output. The program may have moved either, or redirected its own. */
 static struct stat outputs[2];
@@ -62,7 +62,7 @@ static void set_own_offset(long file, bool has_one)
 static void unshare_offset(long file)
 {
     char path[40];
-    struct stat status = {0};
+    struct stat status = {};
 
     if (has_own_offset(file) || is_harmless(file, &status))
         return;
@@ -83,7 +83,7 @@ static void unshare_offset(long file)
 
 static void check_open(long folder, long path, long flags)
 {
-    struct stat status = {0};
+    struct stat status = {};
 
     if (flags & (O_ACCMODE | O_CREAT | O_TRUNC))
         talk_abandon("to write a file", "");
@@ -96,7 +96,7 @@ static void check_open(long folder, long path, long flags)
 static bool is_allowed(const struct system_call *call)
 {
     const long *arguments = call->arguments;
-    struct stat status = {0};
+    struct stat status = {};
 
     switch (call->number) {
     case SYS_write:

@@ -3,8 +3,6 @@
 
 #include "arch/x86_64/system_call.h"
 
-#include <stdbool.h>
-
 /* In the host. */
 void files_prepare(void);
 

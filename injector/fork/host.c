@@ -26,7 +26,7 @@
 #include <unistd.h>
 
 /* Gathering them costs about as much as this many forks. */
-enum { FORKS_BEFORE_HUGE_PAGES = 8 };
+constexpr int FORKS_BEFORE_HUGE_PAGES = 8;
 
 static const char *folder;
 static const struct fork_trial *plan;
@@ -49,7 +49,7 @@ void host_start(const char *plan_folder)
     int file = open(path, O_RDONLY | O_CLOEXEC);
 
     if (file >= 0 && fstat(file, &status) == 0 &&
-        (plan = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)) != MAP_FAILED)
+        (plan = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)) != MAP_FAILED)
         plan_count = status.st_size / sizeof *plan;
     close(file);
     folder = plan_folder;
@@ -64,7 +64,7 @@ static void limit_time(unsigned limit_ms)
     timer_t timer;
 
     if (timer_create(CLOCK_MONOTONIC, &end, &timer) != 0 ||
-        timer_settime(timer, 0, &limit, NULL) != 0)
+        timer_settime(timer, 0, &limit, nullptr) != 0)
         talk_abandon("a timer", "");
 }
 
@@ -105,7 +105,7 @@ static const char *prepare(void)
     if (device_is_simulated() && ++forks == FORKS_BEFORE_HUGE_PAGES)
         huge_pages_gather();
     sandbox_prepare();
-    return questions_open() ? NULL : "a socket";
+    return questions_open() ? nullptr : "a socket";
 }
 
 /* Returns in both processes. fork() would tell the program, by its handlers and by SIGCHLD, and
@@ -172,6 +172,6 @@ void host_reach(struct invocation *invocation)
         sigdelset(&earlier, SIGSYS);
         sigdelset(&earlier, SIGSEGV);
     }
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
     atomic_flag_clear(&is_forking);
 }

@@ -6,8 +6,9 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
-enum { ADVICE_COLLAPSE = 25 }; /* MADV_COLLAPSE of Linux 6.1, which older headers lack */
+constexpr int PAGE_BYTES = 4096;
+constexpr int HUGE_PAGE_BYTES = 2 << 20;
+constexpr int ADVICE_COLLAPSE = 25; /* MADV_COLLAPSE of Linux 6.1, which older headers lack */
 
 /* A larger one is mostly a reservation, such as a sanitizer's, and would take long to look at. */
 static const uintptr_t LARGEST_MAPPING_BYTES = 4UL << 30;
@@ -20,9 +21,8 @@ static bool is_all_in_use(uintptr_t start)
            !memchr(is_resident, 0, sizeof is_resident);
 }
 
-static bool gather_in(const struct mapping *mapping, void *unused)
+static bool gather_in(const struct mapping *mapping, void *)
 {
-    (void)unused;
     if (!mapping->is_writable || mapping->is_shared ||
         mapping->end - mapping->start > LARGEST_MAPPING_BYTES)
         return true;
@@ -35,5 +35,5 @@ static bool gather_in(const struct mapping *mapping, void *unused)
 
 void huge_pages_gather(void)
 {
-    mappings_each(gather_in, NULL);
+    mappings_each(gather_in, nullptr);
 }

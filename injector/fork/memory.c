@@ -29,10 +29,8 @@ static void enter_driver(ucontext_t *context)
     context_return(context, STATUS_CUDA_ERROR_NOT_INITIALIZED);
 }
 
-static void on_bad_access(int number, siginfo_t *info, void *context)
+static void on_bad_access(int, siginfo_t *, void *context)
 {
-    (void)number;
-    (void)info;
     if (context_address(context) < driver_start || context_address(context) >= driver_end)
         talk_abandon("memory that it does not have", "");
     enter_driver(context);
@@ -54,11 +52,11 @@ static bool isolate_mapping(const struct mapping *mapping, void *driver_code)
 
 void memory_isolate(void)
 {
-    const struct module *driver = device_is_simulated() ? NULL : device_driver();
+    const struct module *driver = device_is_simulated() ? nullptr : device_driver();
     struct sigaction action = {.sa_sigaction = on_bad_access, .sa_flags = SA_SIGINFO};
 
-    if (!mappings_each(isolate_mapping, driver ? driver->entries[0].address : NULL))
+    if (!mappings_each(isolate_mapping, driver ? driver->entries[0].address : nullptr))
         talk_abandon("memory of its own", "");
-    sigaction(SIGSEGV, &action, NULL);
-    sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGSEGV, &action, nullptr);
+    sigaction(SIGBUS, &action, nullptr);
 }

@@ -9,14 +9,15 @@
 #include <unistd.h>
 
 enum { HOST_END, TRIAL_END };
-enum { MAX_OUTPUTS = 4, MAX_OUTPUT_BYTES = 2048 };
+constexpr int MAX_OUTPUTS = 4;
+constexpr int MAX_OUTPUT_BYTES = 2048;
 
 /* Goes to the host and back. */
 struct question {
     struct call call;
     size_t entry; /* its place in its module */
     int status;
-    _Alignas(16) char outputs[MAX_OUTPUTS][MAX_OUTPUT_BYTES];
+    alignas(16) char outputs[MAX_OUTPUTS][MAX_OUTPUT_BYTES];
 };
 
 static int ends[2];

@@ -73,7 +73,7 @@ void sandbox_prepare(void)
 
 static bool find_openblas(const struct unwound_frame *frame, void *is_found)
 {
-    *(bool *)is_found = strstr(code_place_of(frame->address).path, "openblas") != NULL;
+    *(bool *)is_found = strstr(code_place_of(frame->address).path, "openblas") != nullptr;
     return !*(bool *)is_found;
 }
 
@@ -150,11 +150,10 @@ static long answer(const struct system_call *call)
     }
 }
 
-static void on_system_call(int number, siginfo_t *info, void *context)
+static void on_system_call(int, siginfo_t *info, void *context)
 {
     struct system_call call = system_call_in(context, info->si_syscall);
 
-    (void)number;
     context_set_result(context, journal_is_growing ? system_call_make(&call) : answer(&call));
 }
 
@@ -166,7 +165,8 @@ static void on_system_call(int number, siginfo_t *info, void *context)
 /* Lets the harmless calls through, and those of system_call_make(). The rest raise SIGSYS. */
 static bool install_filter(void)
 {
-    enum { HEAD = 7, LISTED = sizeof harmless / sizeof *harmless };
+    constexpr int HEAD = 7;
+    constexpr int LISTED = sizeof harmless / sizeof *harmless;
     struct sock_filter code[HEAD + LISTED + 2] = {
         LOAD(arch, 0),
         IF_EQUAL(SYSTEM_CALL_ARCH, 0, LISTED + 5),
@@ -192,7 +192,7 @@ void sandbox_enter(void)
 
     /* A signal that the trial sends itself then arrives where the program sent it from. */
     sigfillset(&action.sa_mask);
-    sigaction(SIGSYS, &action, NULL);
+    sigaction(SIGSYS, &action, nullptr);
     if (!install_filter())
         talk_abandon("seccomp, which this system lacks", "");
 }

@@ -11,7 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MAX_SLEEPERS = 1024, TEXT_BYTES = 200 };
+constexpr int MAX_SLEEPERS = 1024;
+constexpr int TEXT_BYTES = 200;
 
 static struct {
     int thread;
@@ -65,7 +66,7 @@ bool sleepers_list(void)
         return true;
 
     DIR *threads = opendir("/proc/self/task");
-    bool all_sleep = threads != NULL;
+    bool all_sleep = threads != nullptr;
 
     for (const struct dirent *each; all_sleep && (each = readdir(threads));) {
         int thread = atoi(each->d_name);

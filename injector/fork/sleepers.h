@@ -2,7 +2,6 @@
  * until it is woken, for as long as it wakes none. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* In the host. False unless every other thread is such a sleeper, or is the driver's. */

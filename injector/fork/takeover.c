@@ -29,21 +29,20 @@ const char *takeover_prepare(void)
     ledger_each(find_other_device, &uses_other_device);
     if (uses_other_device)
         return "a second device";
-    if (DEVICE_ASK(NULL, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
+    if (DEVICE_ASK(nullptr, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
         device_count = 1;
     has_context = device_has_context();
     host_bytes = ledger_device_bytes(device);
-    if (has_context && DEVICE_ASK(NULL, FN_cuCtxSynchronize, 0) != 0)
+    if (has_context && DEVICE_ASK(nullptr, FN_cuCtxSynchronize, 0) != 0)
         return "a device that has failed";
     last_error_set_all_aside();
-    return NULL;
+    return nullptr;
 }
 
-static void adopt(const struct resource *resource, void *unused)
+static void adopt(const struct resource *resource, void *)
 {
     const struct function *maker = site_function(resource->site);
 
-    (void)unused;
     simulator_adopt(&(struct simulator_resource){
         .kind = resource->kind,
         .handle = resource->handle,
@@ -94,6 +93,6 @@ void takeover_begin(void)
 {
     simulator_start(device_count);
     simulator_adopt_thread(device);
-    ledger_each(adopt, NULL);
+    ledger_each(adopt, nullptr);
     device_replace(takeover_call);
 }

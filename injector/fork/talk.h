@@ -3,8 +3,6 @@
 
 #include "fork_talk.h"
 
-#include <stdbool.h>
-
 /* Offers a trial to the engine. If that is accepted, talk_end() must follow. */
 bool talk_begin(const char *folder, unsigned trial);
 
@@ -14,4 +12,4 @@ void talk_give_up(const char *reason);
 void talk_end(int wait_status);
 
 /* Ends a forked trial that cannot go on as a restarted one would. Safe in a signal handler. */
-_Noreturn void talk_abandon(const char *reason, const char *detail);
+[[noreturn]] void talk_abandon(const char *reason, const char *detail);

@@ -41,12 +41,12 @@ struct module *module_create(const struct survey *survey, uintptr_t base, const 
     struct module *module = calloc(1, sizeof *module);
 
     if (!module)
-        return NULL;
+        return nullptr;
     module->path = strdup(path);
     module->entries = calloc(survey->count + 1, sizeof *module->entries);
     if (!module->path || !module->entries) {
         module_free(module);
-        return NULL;
+        return nullptr;
     }
     module->copy = copy;
     module->problem = survey->problem;
@@ -74,12 +74,12 @@ static const struct entry *first_patched(const struct module *module)
     for (size_t index = 0; index < module->entry_count; index++)
         if (!module->entries[index].problem)
             return &module->entries[index];
-    return NULL;
+    return nullptr;
 }
 
 bool module_has_hooks(const struct module *module)
 {
-    return first_patched(module) != NULL;
+    return first_patched(module) != nullptr;
 }
 
 bool module_is_patched(const struct module *module)
@@ -91,7 +91,7 @@ const struct entry *module_entry(const struct module *module, enum function_id f
 {
     unsigned number = module->entry_numbers[function];
 
-    return number ? &module->entries[number - 1] : NULL;
+    return number ? &module->entries[number - 1] : nullptr;
 }
 
 static bool refuse(const struct module *module, unsigned function, const char *problem,

@@ -37,5 +37,5 @@ bool module_is_patched(const struct module *module);
 const struct entry *module_entry(const struct module *module, enum function_id function);
 
 /* Whether the module lets every call of these functions be seen. If not, `err` says why. */
-bool module_intercepts(const struct module *module, const struct function_set *functions,
-                       struct error *err);
+[[nodiscard]] bool module_intercepts(const struct module *module,
+                                     const struct function_set *functions, struct error *err);

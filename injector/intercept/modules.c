@@ -66,14 +66,13 @@ static struct known *find_known(struct scan *scan, const struct dl_phdr_info *lo
         if (known->identity == identity)
             return known;
     }
-    return NULL;
+    return nullptr;
 }
 
-static int mark_present(struct dl_phdr_info *loaded, size_t size, void *context)
+static int mark_present(struct dl_phdr_info *loaded, size_t, void *context)
 {
     struct known *known = find_known(context, loaded);
 
-    (void)size;
     if (known)
         known->is_present = !known->module || module_is_patched(known->module);
     return 0;
@@ -85,7 +84,7 @@ static void forget_unloaded(void)
 
     for (size_t index = 0; index < known_count; index++)
         knowns[index].is_present = false;
-    dl_iterate_phdr(mark_present, &(struct scan){0});
+    dl_iterate_phdr(mark_present, &(struct scan){});
     for (size_t index = 0; index < known_count; index++) {
         struct known known = knowns[index];
 
@@ -96,7 +95,7 @@ static void forget_unloaded(void)
         if (known.vendor_start)
             vendor_code_remove(known.vendor_start);
         if (known.module) {
-            modules[known.module->copy] = NULL;
+            modules[known.module->copy] = nullptr;
             module_free(known.module);
         }
     }
@@ -165,11 +164,10 @@ static bool add_known(const struct dl_phdr_info *loaded, struct scan *scan)
     return is_attached;
 }
 
-static int visit(struct dl_phdr_info *loaded, size_t size, void *context)
+static int visit(struct dl_phdr_info *loaded, size_t, void *context)
 {
     struct scan *scan = context;
 
-    (void)size;
     if (!scan->has_started) {
         scan->has_started = true;
         if (loaded->dlpi_subs != seen_unloads)

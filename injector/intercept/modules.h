@@ -6,7 +6,7 @@
 
 /* Patches the modules that were loaded since the last scan, telling `attached` of each, and forgets
  * those that were unloaded. */
-bool modules_scan(void (*attached)(struct module *), struct error *err);
+[[nodiscard]] bool modules_scan(void (*attached)(struct module *), struct error *err);
 
 /* The module with this copy number, or NULL. Needs no lock while the module is in use. */
 struct module *modules_get(unsigned copy);
@@ -16,7 +16,7 @@ unsigned modules_limit(void);
 
 #define FOR_EACH_MODULE(module)                                                                    \
     for (unsigned copy = 0; copy < modules_limit(); copy++)                                        \
-        for (struct module * (module) = modules_get(copy); module; (module) = NULL)
+        for (struct module * (module) = modules_get(copy); module; (module) = nullptr)
 
 /* Whether the process has ever held this library. Needs no lock. */
 bool modules_have_had(enum library_id library);

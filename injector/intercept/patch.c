@@ -7,14 +7,15 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { LOWEST_ADDRESS = 1 << 16, GAP_TRIES = 16 };
+constexpr int LOWEST_ADDRESS = 1 << 16;
+constexpr int GAP_TRIES = 16;
 
 static uint8_t *map_at(uintptr_t address, size_t size, int flags)
 {
     void *memory = mmap((void *)address, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE | flags, -1, 0);
 
-    return memory == MAP_FAILED ? NULL : memory;
+    return memory == MAP_FAILED ? nullptr : memory;
 }
 
 static uintptr_t distance(uintptr_t one, uintptr_t other)
@@ -78,7 +79,7 @@ static uint8_t *map_near(uintptr_t code, size_t size)
         if ((memory = map_at(gap, size, MAP_FIXED_NOREPLACE)))
             return memory;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void give_up(struct entry *entries, size_t count, const char *problem)

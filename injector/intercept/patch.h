@@ -3,7 +3,6 @@
 
 #include "arch/x86_64/hook.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* A patched function, or one that could not be patched. */

@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { MAX_STRETCHES = 512 };
+constexpr int MAX_STRETCHES = 512;
 
 /* A stretch is free while its end is 0. */
 static struct {

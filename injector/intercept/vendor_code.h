@@ -1,7 +1,6 @@
 /* Which addresses are NVIDIA's code, from which calls are nested. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* These two need the configuration lock. Adding fails when there are too many stretches. */

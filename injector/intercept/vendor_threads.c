@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-typedef __typeof__(pthread_create) thread_creator;
+typedef typeof(pthread_create) thread_creator;
 
 struct start {
     void *(*body)(void *);

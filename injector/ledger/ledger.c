@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-enum { FIRST_BUCKET_COUNT = 256 };
+constexpr int FIRST_BUCKET_COUNT = 256;
 
 /* One handle can have several entries, and a release takes the oldest. That counts retained
  * handles, and it is right when another thread is given an address whose release is yet to be
@@ -90,7 +90,7 @@ static void buckets_grow(void)
 
 static struct holding *find_oldest(enum resource_kind kind, uint64_t handle)
 {
-    struct holding *oldest = NULL;
+    struct holding *oldest = nullptr;
 
     for (struct holding *at = *bucket_of(handle); at; at = at->next_in_bucket)
         if (at->resource.handle == handle && at->resource.kind == kind)
@@ -110,7 +110,7 @@ static void announce(const struct holding *entry, enum ledger_change change,
 static void stop_counting_as_leak(const struct holding *entry)
 {
     leak_count -= !entry->resource.release_failed;
-    bookmark.at = NULL;
+    bookmark.at = nullptr;
 }
 
 static void entry_remove(struct holding *entry, enum ledger_change change, struct invocation *cause)
@@ -259,7 +259,7 @@ bool ledger_find(enum resource_kind kind, uint64_t handle, struct resource *foun
     if (entry && found)
         *found = entry->resource;
     ledger_unlock();
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 size_t ledger_leak_count(void)
@@ -280,7 +280,7 @@ bool ledger_find_leak(uint64_t after, size_t index, struct resource *found)
         bookmark.index += is_leak;
     }
 
-    bool is_found = bookmark.at != NULL;
+    bool is_found = bookmark.at != nullptr;
 
     if (is_found)
         *found = bookmark.at->resource;

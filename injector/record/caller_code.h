@@ -1,7 +1,6 @@
 /* What the machine code around a call says about it. Defined under arch/. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

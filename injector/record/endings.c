@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { REQUESTED_STACK_LIMIT = 64 };
+constexpr int REQUESTED_STACK_LIMIT = 64;
 
 static const int fatal_signals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 static struct sigaction program_actions[NSIG];
@@ -49,9 +49,8 @@ static void stack_take(struct stack_record *stack, enum stack_cause cause)
     unwind_stack(add_frame, stack);
 }
 
-static void on_process_exit(int status, void *unused)
+static void on_process_exit(int status, void *)
 {
-    (void)unused;
     if (!is_recording())
         return;
     journal->exit_status = status & 0xff;
@@ -87,7 +86,7 @@ static void set_plain_action(int number, sighandler_t handler)
         uint64_t flags, restorer, mask;
     } action = {.handler = handler};
 
-    syscall(SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
+    syscall(SYS_rt_sigaction, number, &action, nullptr, sizeof action.mask);
 }
 
 /* Returns whether the program's own action has dealt with the signal. */
@@ -143,7 +142,7 @@ static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
     struct sigaction *old = &program_actions[number];
 
-    sigaction(number, NULL, old);
+    sigaction(number, nullptr, old);
 
     struct sigaction action = {
         .sa_sigaction = handler,
@@ -151,12 +150,12 @@ static void handle(int number, void (*handler)(int, siginfo_t *, void *))
         .sa_flags = SA_SIGINFO | SA_ONSTACK | (old->sa_flags & (SA_NODEFER | SA_RESTART)),
     };
 
-    sigaction(number, &action, NULL);
+    sigaction(number, &action, nullptr);
 }
 
 void endings_watch(void)
 {
-    on_exit(on_process_exit, NULL);
+    on_exit(on_process_exit, nullptr);
     for (size_t index = 0; index < sizeof fatal_signals / sizeof *fatal_signals; index++)
         handle(fatal_signals[index], on_fatal_signal);
     handle(STACK_REQUEST_SIGNAL, on_stack_request);

@@ -11,17 +11,16 @@ static _Atomic unsigned site_records_used;
 
 static struct thread_state threads[THREAD_LIMIT];
 static atomic_bool thread_is_taken[THREAD_LIMIT];
-static _Thread_local struct thread_state *this_thread __attribute__((tls_model("initial-exec")));
+static thread_local struct thread_state *this_thread __attribute__((tls_model("initial-exec")));
 static pthread_key_t thread_key;
 
-static void thread_end(void *unused)
+static void thread_end(void *)
 {
     struct thread_state *thread = this_thread;
 
-    (void)unused;
     if (!thread)
         return;
-    this_thread = NULL;
+    this_thread = nullptr;
     thread->record->thread = 0;
     thread_is_taken[thread - threads] = false;
 }
@@ -34,10 +33,10 @@ void entries_start(void)
         has_key = pthread_key_create(&thread_key, thread_end) == 0;
     memset(site_records, 0, site_records_used * sizeof(void *));
     for (unsigned index = 0; index < THREAD_LIMIT && threads[index].record; index++) {
-        threads[index].record = NULL;
+        threads[index].record = nullptr;
         thread_is_taken[index] = false;
     }
-    this_thread = NULL;
+    this_thread = nullptr;
 }
 
 static struct site_record *site_record_new(const struct site *site)
@@ -48,7 +47,7 @@ static struct site_record *site_record_new(const struct site *site)
     int saved_errno = errno;
 
     if (!record)
-        return NULL;
+        return nullptr;
     record->id = site_id(site);
     record->function = site_function(site) - catalog_functions;
     record->depth = depth;
@@ -72,7 +71,7 @@ struct site_record *entries_site(const struct site *site)
         return known;
     if (!site_function(site)) {
         journal->incomplete = true;
-        return NULL;
+        return nullptr;
     }
 
     struct site_record *record = site_record_new(site);
@@ -93,7 +92,7 @@ static struct thread_state *thread_begin(struct thread_state *thread)
     if (!record)
         record = journal_reserve(sizeof *record);
     if (!record)
-        return NULL;
+        return nullptr;
     *thread = (struct thread_state){.record = record, .id = gettid()};
     record->in_call = false;
     record->site = record->last_collective = 0;
@@ -111,7 +110,7 @@ struct thread_state *entries_thread(void)
         if (!thread_is_taken[index] && !atomic_exchange(&thread_is_taken[index], true))
             return this_thread = thread_begin(&threads[index]);
     journal->incomplete = true;
-    return NULL;
+    return nullptr;
 }
 
 void entries_event(enum event_kind kind, struct site_record *site, const struct site_record *other,

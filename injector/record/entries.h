@@ -4,7 +4,7 @@
 
 #include "record/site.h"
 
-enum { OPEN_SWITCH_LIMIT = 4 };
+constexpr int OPEN_SWITCH_LIMIT = 4;
 
 /* A switch of the current device that has not been undone. */
 struct device_switch {

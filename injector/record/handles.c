@@ -4,7 +4,8 @@
 #include "ledger/ledger.h"
 #include "record/journal.h"
 
-enum { RELEASED_CELLS = 4096, FAILED_OUTPUT_CELLS = 16 };
+constexpr int RELEASED_CELLS = 4096;
+constexpr int FAILED_OUTPUT_CELLS = 16;
 
 /* Both tables forget: a newer handle takes the cell of an older one. Nothing is locked, since a
  * torn cell matches no handle, and a match is confirmed against the ledger. */
@@ -34,7 +35,7 @@ static void cell_fill(struct bad_handle *cell, unsigned kind, uint64_t handle,
 static void on_ledger_change(const struct resource *resource, enum ledger_change change,
                              struct invocation *cause)
 {
-    struct site_record *site = journal ? entries_find_site(resource->site) : NULL;
+    struct site_record *site = journal ? entries_find_site(resource->site) : nullptr;
 
     if (!site)
         return;
@@ -86,7 +87,7 @@ static bool cell_matches(const struct bad_handle *cell, const struct parameter *
 
     return kind && cell->handle == value &&
            (is_address(kind) ? may_take_address(parameter) : kind == parameter->resource) &&
-           !ledger_find(kind, value, NULL);
+           !ledger_find(kind, value, nullptr);
 }
 
 static void check_argument(const struct parameter *parameter, uint64_t value,

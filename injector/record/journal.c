@@ -12,10 +12,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { GROWTH_BYTES = 16 * 1024 };
+constexpr int GROWTH_BYTES = 16 * 1024;
 
 struct recording_header *_Atomic journal;
-__thread bool journal_is_growing;
+thread_local bool journal_is_growing;
 
 static char file_path[PATH_MAX];
 static _Atomic uint64_t file_bytes;
@@ -62,7 +62,7 @@ bool journal_open(const char *folder, struct error *err)
         return error_set(err, "cannot start a recording in %s: %s", folder, strerror(errno));
 
     struct recording_header *header =
-        mmap(NULL, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        mmap(nullptr, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 
     close(file);
     if (header == MAP_FAILED || !file_cover(sizeof *header))
@@ -91,7 +91,7 @@ bool journal_move(const char *folder)
 
 void journal_detach(void)
 {
-    struct recording_header *header = atomic_exchange(&journal, NULL);
+    struct recording_header *header = atomic_exchange(&journal, nullptr);
 
     /* The fork may have happened inside a hook's call, so the addresses stay valid. */
     if (header)
@@ -108,7 +108,7 @@ void *journal_reserve(size_t bytes)
     do {
         if (start + bytes > RECORDING_LIMIT_BYTES || !file_cover(start + bytes)) {
             header->incomplete = true;
-            return NULL;
+            return nullptr;
         }
     } while (!atomic_compare_exchange_weak(&header->used_bytes, &start, start + bytes));
 

@@ -9,10 +9,10 @@
 extern struct recording_header *_Atomic journal;
 
 /* While it is set, this thread's system calls are ours and not the program's. */
-extern __thread bool journal_is_growing;
+extern thread_local bool journal_is_growing;
 
 /* Makes a new file in `folder`, and sets `journal`. */
-bool journal_open(const char *folder, struct error *err);
+[[nodiscard]] bool journal_open(const char *folder, struct error *err);
 
 /* For a forked trial, whose host stands still: goes on in a copy in `folder`, at the same address.
  */

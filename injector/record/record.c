@@ -15,7 +15,7 @@ static _Atomic uint64_t last_wait_order;
 
 static void watch_process(void)
 {
-    pthread_atfork(NULL, NULL, journal_detach);
+    pthread_atfork(nullptr, nullptr, journal_detach);
     endings_watch();
 }
 
@@ -176,7 +176,7 @@ void record_fault(struct invocation *invocation, const struct fault *fault)
 
     if (site->counts.calls > 1)
         detail |= outermost_loop(invocation->site) << FAULT_LOOP_SHIFT;
-    entries_event(EVENT_FAULT, site, NULL, fault->error, detail);
+    entries_event(EVENT_FAULT, site, nullptr, fault->error, detail);
 }
 
 static void note_failure(struct thread_state *thread, const struct call *call,
@@ -187,7 +187,7 @@ static void note_failure(struct thread_state *thread, const struct call *call,
     count_one(&site->counts.failures);
     journal->failures++;
     if (!thread->is_injecting) {
-        entries_event(EVENT_FAILURE, site, NULL, code, 0);
+        entries_event(EVENT_FAILURE, site, nullptr, code, 0);
         handles_check_refused(call, site, code);
     } else if (function->acquires) {
         handles_note_failed_output(call, site);
@@ -218,8 +218,8 @@ static void note_success(struct thread_state *thread, const struct call *call,
         atomic_fetch_add_explicit(&journal->progress, 1, memory_order_relaxed);
         thread->worked_since_slot = true;
         if (thread->faulted && !thread->is_injecting) {
-            entries_event(EVENT_RESUMED, thread->faulted, NULL, 0, 0);
-            thread->faulted = NULL;
+            entries_event(EVENT_RESUMED, thread->faulted, nullptr, 0, 0);
+            thread->faulted = nullptr;
         }
     }
     if (has_waited(function))
@@ -263,14 +263,13 @@ void record_unmodelled(struct invocation *invocation)
     struct site_record *site;
 
     if (find_records(invocation, &thread, &site))
-        entries_event(EVENT_UNMODELLED, site, NULL, 0, 0);
+        entries_event(EVENT_UNMODELLED, site, nullptr, 0, 0);
 }
 
-void gf_note_checked(const char *library, int code)
+void gf_note_checked(const char *, int code)
 {
-    const struct thread_state *thread = journal ? entries_thread() : NULL;
+    const struct thread_state *thread = journal ? entries_thread() : nullptr;
 
-    (void)library;
     if (thread && thread->failed && thread->failed_code == code)
-        entries_event(EVENT_CHECKED, thread->failed, NULL, code, 0);
+        entries_event(EVENT_CHECKED, thread->failed, nullptr, code, 0);
 }

@@ -9,7 +9,7 @@
 
 /* Starts this process's recording in `folder`, and takes stacks at exit and on fatal signals. A
  * forked child records nothing until it calls this again. The ledger must be told of calls too. */
-bool record_start(const char *folder, struct error *err);
+[[nodiscard]] bool record_start(const char *folder, struct error *err);
 
 /* The launcher's rank, or a negative number. Call it after record_start(). */
 void record_rank(int rank);

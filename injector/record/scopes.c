@@ -1,6 +1,6 @@
 #include "record/scopes.h"
 
-enum { OPEN_CAPTURE_LIMIT = 64 };
+constexpr int OPEN_CAPTURE_LIMIT = 64;
 
 static struct {
     struct site_record *_Atomic site; /* NULL while the element is free */
@@ -15,7 +15,7 @@ void scopes_start(void)
 static void capture_begin(uint64_t stream, struct site_record *site)
 {
     for (unsigned index = 0; index < OPEN_CAPTURE_LIMIT; index++) {
-        struct site_record *none = NULL;
+        struct site_record *none = nullptr;
 
         if (atomic_compare_exchange_strong(&captures[index].site, &none, site)) {
             captures[index].stream = stream;
@@ -32,7 +32,7 @@ static void capture_end(uint64_t stream)
 
         if (site && captures[index].stream == stream) {
             captures[index].stream = 0;
-            captures[index].site = NULL;
+            captures[index].site = nullptr;
             count_one(&site->counts.released);
             return;
         }

@@ -7,7 +7,8 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-enum { TABLE_SIZE = 2 * SITE_LIMIT, ADDRESS_LIMIT = 32 * SITE_LIMIT };
+constexpr int TABLE_SIZE = 2 * SITE_LIMIT;
+constexpr int ADDRESS_LIMIT = 32 * SITE_LIMIT;
 
 struct site {
     uint64_t id;
@@ -90,7 +91,7 @@ static uint32_t site_intern(unsigned function, const struct stack_shape *shape)
 }
 
 /* Kept out of line so that only a first call needs this much stack. */
-__attribute__((noinline)) static uint32_t site_unwind(const struct invocation *invocation)
+[[gnu::noinline]] static uint32_t site_unwind(const struct invocation *invocation)
 {
     struct capture capture = {.return_slot = invocation->return_slot, .can_be_cached = true};
     unsigned function = invocation->call.symbol->function;
@@ -141,5 +142,5 @@ size_t site_frames(const struct site *site, const uintptr_t **addresses)
 
 const struct function *site_function(const struct site *site)
 {
-    return site->id ? &catalog_functions[site->function] : NULL;
+    return site->id ? &catalog_functions[site->function] : nullptr;
 }

@@ -2,7 +2,8 @@
 
 #include <stdatomic.h>
 
-enum { BUCKET_BITS = 16, NODE_LIMIT = 1 << 18 };
+constexpr int BUCKET_BITS = 16;
+constexpr int NODE_LIMIT = 1 << 18;
 
 /* A root is for a function and a stack pointer. Every other node is for a frame. */
 struct node {

@@ -6,7 +6,8 @@
 #include <unistd.h>
 #include <unwind.h>
 
-enum { ENCODING_ULEB128 = 0x01, ENCODING_OMITTED = 0xff };
+constexpr int ENCODING_ULEB128 = 0x01;
+constexpr int ENCODING_OMITTED = 0xff;
 
 struct walk {
     bool (*visit)(const struct unwound_frame *frame, void *data);
@@ -87,12 +88,11 @@ static const char *program_path(void)
     return is_known ? path : "program";
 }
 
-static int match_module(struct dl_phdr_info *module, size_t size, void *data)
+static int match_module(struct dl_phdr_info *module, size_t, void *data)
 {
     struct code_place *place = data;
     uintptr_t offset = place->offset - module->dlpi_addr;
 
-    (void)size;
     for (unsigned index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
 

@@ -2,7 +2,6 @@
  * signal handler. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct unwound_frame {

@@ -34,7 +34,7 @@ static bool fault_parse(json_t *line, struct logged_fault *fault)
     fault->number = strtoull(strchr(spec, ':') + 1, &tail, 10);
     fault->tail = intern(tail);
     fault->process = intern(process);
-    fault->site = strtoull(site, NULL, 16);
+    fault->site = strtoull(site, nullptr, 16);
     return true;
 }
 
@@ -44,8 +44,8 @@ GArray *faults_read(const char *path)
     FILE *log = fopen(path, "re");
 
     while (log && faults->len < FAULT_LIMIT) {
-        json_auto_t *line = json_loadf(log, JSON_DISABLE_EOF_CHECK, NULL);
-        struct logged_fault fault = {0};
+        json_auto_t *line = json_loadf(log, JSON_DISABLE_EOF_CHECK, nullptr);
+        struct logged_fault fault = {};
 
         if (!line)
             break;
@@ -86,7 +86,7 @@ static struct rule_faults *rule_for(const struct logged_fault *fault,
 {
     const char *selector = choice->aim == AIM_AT_SITES ? fault->function : fault->selector;
     g_autofree char *tail = tail_for(fault, choice);
-    g_autofree char *text = g_strconcat(selector, tail, NULL);
+    g_autofree char *text = g_strconcat(selector, tail, nullptr);
     struct rule_faults *rule = g_hash_table_lookup(by_text, text);
 
     if (!rule) {
@@ -101,8 +101,8 @@ static struct rule_faults *rule_for(const struct logged_fault *fault,
 char *faults_spec(struct fault_choice choice)
 {
     g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(rule_faults_free);
-    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GString *spec = g_string_new(NULL);
+    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    GString *spec = g_string_new(nullptr);
 
     for (unsigned i = 0; i < choice.faults->len; i++) {
         const struct logged_fault *fault = &g_array_index(choice.faults, struct logged_fault, i);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Of a run with more, only these first ones are read. */
-enum { FAULT_LIMIT = 2000 };
+constexpr int FAULT_LIMIT = 2000;
 
 /* Strings are interned. */
 struct logged_fault {

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-static const char *const memory[] = {"@alloc", NULL};
+static const char *const memory[] = {"@alloc", nullptr};
 static const char *const everything[] = {"@alloc", "@create",     "@release", "@copy",   "@launch",
-                                         "@wait",  "@collective", "@cublas",  "@curand", NULL};
+                                         "@wait",  "@collective", "@cublas",  "@curand", nullptr};
 
-static const char *const context_users[] = {"@alloc", "@copy", "@wait", NULL};
+static const char *const context_users[] = {"@alloc", "@copy", "@wait", nullptr};
 
 static const double HIGHEST_CHANCE = 0.3;
 
@@ -23,11 +23,11 @@ static const struct recipe {
 
 static uint64_t calls_of(const struct trace *clean, const char *selector)
 {
-    struct function_set functions = {0};
+    struct function_set functions = {};
     struct error unused;
     uint64_t calls = 0;
 
-    function_set_select(&functions, selector, &unused);
+    (void)function_set_select(&functions, selector, &unused);
     for (unsigned i = 0; i < clean->totals->len; i++) {
         const struct site_total *total = clean->totals->pdata[i];
 
@@ -41,7 +41,7 @@ static uint64_t calls_of(const struct trace *clean, const char *selector)
  * allocations. */
 static char *spec_for(const struct trace *clean, const struct recipe *recipe)
 {
-    GString *spec = g_string_new(NULL);
+    GString *spec = g_string_new(nullptr);
     unsigned classes = 0;
 
     for (const char *const *selector = recipe->selectors; *selector; selector++)
@@ -67,7 +67,7 @@ char **mix_for(const struct trace *clean)
 
     for (size_t i = 0, count = 0; i < G_N_ELEMENTS(recipes); i++) {
         specs[count] = spec_for(clean, &recipes[i]);
-        count += specs[count] != NULL;
+        count += specs[count] != nullptr;
     }
     return specs;
 }

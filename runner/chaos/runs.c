@@ -48,7 +48,7 @@ static GPtrArray *stack_of(const struct arena *arena, const struct trace *trace,
 {
     GPtrArray *stack = g_hash_table_lookup(arena->site_stacks, GSIZE_TO_POINTER(fault->site));
     const struct recording *process = trace_process(trace, fault->pid);
-    const struct site_record *site = process ? recording_site(process, fault->site) : NULL;
+    const struct site_record *site = process ? recording_site(process, fault->site) : nullptr;
 
     if (!stack && site) {
         stack = recording_name_site(process, arena->symbols, site);
@@ -95,7 +95,7 @@ bool runs_play(const struct arena *arena, GPtrArray *runs,
     for (unsigned i = 0; i < runs->len; i++) {
         struct chaos_run *run = runs->pdata[i];
         g_autofree char *log = log_path(&play, run);
-        char **variables = g_environ_setenv(NULL, "FAULT_LOG", log, true);
+        char **variables = g_environ_setenv(nullptr, "FAULT_LOG", log, true);
 
         if (run->seed)
             variables = g_environ_setenv(variables, "FAULT_SEED", run->seed, true);

@@ -31,9 +31,9 @@ void run_free(struct chaos_run *run);
 
 /* Plays `runs` in order, several at once. `ended` sees each that ends, and returns whether more
  * should start. Fails if the command cannot start. */
-bool runs_play(const struct arena *arena, GPtrArray *runs,
-               bool (*ended)(const struct chaos_run *run, void *data), void *data,
-               struct error *err);
+[[nodiscard]] bool runs_play(const struct arena *arena, GPtrArray *runs,
+                             bool (*ended)(const struct chaos_run *run, void *data), void *data,
+                             struct error *err);
 
 static inline const struct logged_fault *run_fault(const struct chaos_run *run, unsigned index)
 {

@@ -6,7 +6,7 @@
 #include "report/progress.h"
 
 /* Failures are shrunk between waves of this many runs for each job. */
-enum { WAVE_RUNS = 16 };
+constexpr int WAVE_RUNS = 16;
 
 struct search {
     const struct search_options *options;
@@ -80,7 +80,7 @@ static bool search_baseline(struct search *search, const struct subject *subject
     const struct session_options *options = &search->options->session;
     unsigned jobs = options->jobs ? options->jobs : session_default_jobs(search->sweep->device);
     g_autoptr(GHashTable) stacks =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_ptr_array_unref);
     const struct arena arena = {baseline,
                                 search->symbols,
                                 {.subject = subject,
@@ -117,7 +117,7 @@ static bool search_subject(struct search *search, const struct subject *subject,
     }
 
     g_auto(GStrv) specs =
-        spec ? g_strdupv((char *[]){(char *)spec, NULL}) : mix_for(baseline->clean->trace);
+        spec ? g_strdupv((char *[]){(char *)spec, nullptr}) : mix_for(baseline->clean->trace);
     bool is_good = subject->test || baseline->clean->trace->totals->len > 0 ||
                    session_explain_no_calls(baseline->clean, err);
 

@@ -3,7 +3,7 @@
 
 #include "sweep/session.h"
 
-enum { CHAOS_RUN_LIMIT = 1000000 };
+constexpr int CHAOS_RUN_LIMIT = 1000000;
 
 struct search_options {
     struct session_options session; /* of `plan`, only the shard and the functions */
@@ -13,5 +13,5 @@ struct search_options {
 };
 
 /* Fills `sweep`. An interrupt is no failure, but a gap. */
-bool search_run(const GPtrArray *subjects, const struct search_options *options,
-                struct sweep *sweep, struct error *err);
+[[nodiscard]] bool search_run(const GPtrArray *subjects, const struct search_options *options,
+                              struct sweep *sweep, struct error *err);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Well below what the kernel allows in one variable. */
-enum { SPEC_LIMIT_BYTES = 64 << 10 };
+constexpr int SPEC_LIMIT_BYTES = 64 << 10;
 
 struct shrinking {
     const struct arena *arena;
@@ -21,7 +21,7 @@ struct shrinking {
 const char *symptom_of(const struct trial *trial, const struct finding *finding)
 {
     const struct location *cause = finding_cause(finding);
-    const GPtrArray *stack = NULL;
+    const GPtrArray *stack = nullptr;
 
     /* Elsewhere the place is that of the first fault, or of wherever a spin was caught. */
     if (finding->kind == FINDING_IGNORED)
@@ -32,7 +32,7 @@ const char *symptom_of(const struct trial *trial, const struct finding *finding)
         stack = ((const struct location *)finding->locations->pdata[0])->stack;
 
     g_autofree char *place = frame_identity(stack_user_frame(stack));
-    g_autofree char *symptom = g_strjoin(" ", finding_kind_names[finding->kind], place, NULL);
+    g_autofree char *symptom = g_strjoin(" ", finding_kind_names[finding->kind], place, nullptr);
 
     return intern(symptom);
 }
@@ -42,7 +42,7 @@ const struct finding *symptom_find(const struct trial *trial, const char *sympto
     for (unsigned i = 0; trial && i < trial->findings->len; i++)
         if (symptom_of(trial, trial->findings->pdata[i]) == symptom)
             return trial->findings->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool candidate_ended(const struct chaos_run *run, void *data)
@@ -75,7 +75,7 @@ static GPtrArray *candidates_for(const struct chaos_run *run, unsigned size)
                 (struct fault_choice){run->faults, from, from + size, aim, run->has_processes});
 
             if (spec_fits(spec) && !g_hash_table_contains(seen, spec))
-                g_hash_table_add(seen, runs_add(candidates, g_steal_pointer(&spec), NULL)->spec);
+                g_hash_table_add(seen, runs_add(candidates, g_steal_pointer(&spec), nullptr)->spec);
         }
     }
     return candidates;
@@ -144,12 +144,12 @@ bool shrink(const struct arena *arena, const struct chaos_run *run, const char *
     bool is_good = reduce(&shrinking, err);
     const struct chaos_run *replay = shrinking.replay;
 
-    *shrunk = NULL;
+    *shrunk = nullptr;
     if (is_good && replay)
         is_good = confirm(&shrinking,
                           faults_spec((struct fault_choice){replay->faults, 0, 0, AIM_AS_LOGGED,
                                                             replay->has_processes}),
-                          NULL, shrunk, err);
+                          nullptr, shrunk, err);
     if (is_good && !*shrunk)
         is_good = confirm(&shrinking, g_strdup(run->spec), run->seed, shrunk, err);
     run_free(shrinking.replay);

@@ -5,8 +5,8 @@
 
 void triage_init(struct triage *triage, const struct arena *arena, struct sweep *sweep)
 {
-    *triage = (struct triage){arena, sweep, runs_new(), g_hash_table_new(NULL, NULL),
-                              g_hash_table_new(NULL, NULL)};
+    *triage = (struct triage){arena, sweep, runs_new(), g_hash_table_new(nullptr, nullptr),
+                              g_hash_table_new(nullptr, nullptr)};
 }
 
 void triage_clear(struct triage *triage)
@@ -25,7 +25,7 @@ static void trial_list_fault(struct trial *trial, const struct logged_fault *log
     fault->spec =
         g_strdup_printf("%s:%" PRIu64 "%s", logged->selector, logged->number, logged->tail);
     fault->site = g_strdup_printf(SITE_ID_FORMAT, logged->site);
-    fault->stack = logged->stack ? g_ptr_array_ref(logged->stack) : NULL;
+    fault->stack = logged->stack ? g_ptr_array_ref(logged->stack) : nullptr;
 }
 
 /* The judge names a trial after its first fault. Where the program then crashed, hung or gave up,
@@ -47,7 +47,7 @@ static void blame_last_fault(struct trial *trial)
     trial->function = g_strdup(last->function);
     trial->error = g_strdup(last->error);
     trial->site = g_strdup(last->site);
-    trial->stack = last->stack ? g_ptr_array_ref(last->stack) : NULL;
+    trial->stack = last->stack ? g_ptr_array_ref(last->stack) : nullptr;
 }
 
 /* Adds `trial`, which is taken over, as what came of `run`. */
@@ -114,7 +114,7 @@ static void add_unconfirmed(struct triage *triage, struct chaos_run *run)
 
 static bool has_sites_of(const struct chaos_run *run, const struct chaos_run *shrunk)
 {
-    g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) sites = g_hash_table_new(nullptr, nullptr);
 
     for (unsigned i = 0; i < run->faults->len; i++)
         g_hash_table_add(sites, GSIZE_TO_POINTER(run_fault(run, i)->site));
@@ -143,7 +143,7 @@ static bool explain(struct triage *triage, const struct chaos_run *run, const ch
 bool triage_add(struct triage *triage, struct chaos_run *run, struct error *err)
 {
     const GPtrArray *findings = run->trial->findings;
-    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) added = g_hash_table_new(nullptr, nullptr);
 
     if (findings->len == 0) {
         add_pass(triage, run);

@@ -16,4 +16,4 @@ void triage_init(struct triage *triage, const struct arena *arena, struct sweep 
 void triage_clear(struct triage *triage);
 
 /* Adds one trial for `run`, or one for each different failure in it. */
-bool triage_add(struct triage *triage, struct chaos_run *run, struct error *err);
+[[nodiscard]] bool triage_add(struct triage *triage, struct chaos_run *run, struct error *err);

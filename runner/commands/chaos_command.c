@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_RUNS = 200 };
+constexpr int DEFAULT_RUNS = 200;
 
 static struct {
     char **specs;
@@ -28,7 +28,7 @@ static void add_flags(GOptionContext *flags)
         {0},
     };
 
-    g_option_context_add_main_entries(flags, entries, NULL);
+    g_option_context_add_main_entries(flags, entries, nullptr);
     session_add_flags(flags);
 }
 
@@ -96,7 +96,7 @@ static int run(char **command, struct error *err)
     }
 
     g_autofree char *stored = spec_read_file(settings.spec_file, err);
-    g_autofree char *spec = stored ? g_strjoin("\n", stored, settings.spec, NULL) : NULL;
+    g_autofree char *spec = stored ? g_strjoin("\n", stored, settings.spec, nullptr) : nullptr;
 
     return spec ? search(command, &settings, spec, err) : -1;
 }

@@ -13,8 +13,8 @@ static void print_device(char **environment)
     struct settings settings = {.device_count = 1};
     struct error unused;
 
-    settings_apply(&settings, "FAULT_DEVICE", g_environ_getenv(environment, "FAULT_DEVICE"),
-                   &unused);
+    (void)settings_apply(&settings, "FAULT_DEVICE", g_environ_getenv(environment, "FAULT_DEVICE"),
+                         &unused);
     if (settings.device == DEVICE_SIM)
         printf("Device:    simulated, as asked, with %u GPU(s)\n", settings.device_count);
     else if (driver_is_in_kernel())
@@ -52,7 +52,7 @@ static int run(char **operands, struct error *err)
 
     for (; *operands; operands++) {
         g_autofree char *path = g_file_test(*operands, G_FILE_TEST_IS_REGULAR)
-                                    ? g_canonicalize_filename(*operands, NULL)
+                                    ? g_canonicalize_filename(*operands, nullptr)
                                     : g_find_program_in_path(*operands);
 
         if (!path) {

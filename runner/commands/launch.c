@@ -17,12 +17,12 @@ void launch_add_flags(GOptionContext *flags)
         {0},
     };
 
-    g_option_context_add_main_entries(flags, entries, NULL);
+    g_option_context_add_main_entries(flags, entries, nullptr);
 }
 
 char *launch_library_folder(void)
 {
-    g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *command = g_file_read_link("/proc/self/exe", nullptr);
     g_autofree char *folder = g_path_get_dirname(command ? command : ".");
 
     return g_canonicalize_filename(GPUFAULT_BIN_TO_LIB, folder);
@@ -31,7 +31,7 @@ char *launch_library_folder(void)
 static char **add_to_list(char **environment, const char *name, const char *item)
 {
     const char *old = g_environ_getenv(environment, name);
-    g_autofree char *list = old && *old ? g_strconcat(old, ":", item, NULL) : g_strdup(item);
+    g_autofree char *list = old && *old ? g_strconcat(old, ":", item, nullptr) : g_strdup(item);
 
     return old && g_str_has_suffix(old, item) ? environment
                                               : g_environ_setenv(environment, name, list, true);
@@ -51,19 +51,19 @@ static char **add_injector(char **environment, const char *folder, const char *i
 char **launch_environment(char **base, struct error *err)
 {
     g_autofree char *folder = launch_library_folder();
-    g_autofree char *injector = g_build_filename(folder, "libgpufault.so", NULL);
-    g_autofree char *stand_ins = g_build_filename(folder, "gpufault", NULL);
+    g_autofree char *injector = g_build_filename(folder, "libgpufault.so", nullptr);
+    g_autofree char *stand_ins = g_build_filename(folder, "gpufault", nullptr);
     const char *chosen = device ? device : g_environ_getenv(base, "FAULT_DEVICE");
     const char *cap = memory ? memory : g_environ_getenv(base, "FAULT_MEMORY");
     struct settings settings = {.device = DEVICE_UNASKED};
 
     if (!settings_apply(&settings, "FAULT_DEVICE", chosen, err) ||
         !settings_apply(&settings, "FAULT_MEMORY", cap, err))
-        return NULL;
+        return nullptr;
     if (!g_file_test(injector, G_FILE_TEST_IS_REGULAR) || strchr(folder, ':')) {
         error_set(err, "cannot preload %s; install gpufault whole, in a path with no ':'",
                   injector);
-        return NULL;
+        return nullptr;
     }
 
     char **environment = add_injector(g_strdupv(base), folder, injector);

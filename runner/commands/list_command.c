@@ -6,12 +6,12 @@
 
 static unsigned count_group(text_id name)
 {
-    g_autofree char *selector = g_strconcat("@", catalog_text(name), NULL);
-    struct function_set set = {0};
+    g_autofree char *selector = g_strconcat("@", catalog_text(name), nullptr);
+    struct function_set set = {};
     struct error unused;
     unsigned count = 0;
 
-    function_set_select(&set, selector, &unused);
+    (void)function_set_select(&set, selector, &unused);
     FOR_EACH_FUNCTION (function, &set)
         count++;
     return count;
@@ -83,11 +83,11 @@ static void add_flags(GOptionContext *flags)
 {
     static const GOptionEntry entries[] = {
         {"all-errors", 0, 0, G_OPTION_ARG_NONE, &all_errors,
-         "For a function, also show every other error of its library", NULL},
+         "For a function, also show every other error of its library", nullptr},
         {0},
     };
 
-    g_option_context_add_main_entries(flags, entries, NULL);
+    g_option_context_add_main_entries(flags, entries, nullptr);
 }
 
 static int run(char **operands, struct error *err)
@@ -97,7 +97,7 @@ static int run(char **operands, struct error *err)
     for (; *operands; operands++) {
         const char *selector = g_strstrip(*operands);
         bool names_one = !strpbrk(selector, "@*?[");
-        struct function_set set = {0};
+        struct function_set set = {};
 
         if (!function_set_select(&set, selector, err))
             return -1;

@@ -18,7 +18,7 @@ static bool is_shard(const char *path, void *unused G_GNUC_UNUSED)
 {
     struct error ignored;
     bool is_file = !destination_is_stdout(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    struct sweep *sweep = is_file ? sweep_load(path, &ignored) : NULL;
+    struct sweep *sweep = is_file ? sweep_load(path, &ignored) : nullptr;
     bool shard = sweep && sweep->shard > 0;
 
     sweep_free(sweep);
@@ -33,7 +33,7 @@ static struct sweep *load_all(char **paths, struct error *err)
         struct sweep *part = sweep_load(*path, err);
 
         if (!part)
-            return NULL;
+            return nullptr;
         g_ptr_array_add(parts, part);
     }
     return sweeps_merge((struct sweep **)parts->pdata, paths, parts->len, err);
@@ -48,7 +48,7 @@ static bool check_operands(char **paths, struct error *err)
 
     if (clash)
         return error_set(err, "%s is both read and written; choose another name", clash);
-    clash = report_find_output(is_shard, NULL);
+    clash = report_find_output(is_shard, nullptr);
     return !clash ||
            error_set(err, "%s holds a shard, which writing there would lose; choose another name",
                      clash);

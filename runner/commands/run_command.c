@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 
 /* The kernel refuses a variable of twice this length. */
-enum { MAX_VARIABLE_BYTES = 64 << 10 };
+constexpr int MAX_VARIABLE_BYTES = 64 << 10;
 
 static struct {
     char **specs;
@@ -35,24 +35,24 @@ static void add_flags(GOptionContext *context)
         {"replay", 0, 0, G_OPTION_ARG_FILENAME, &flags.replay,
          "Inject exactly the faults of an earlier log", "FILE"},
         {"allow-unfired", 0, 0, G_OPTION_ARG_NONE, &flags.allow_unfired,
-         "Exit as the command does even if a rule fired in no process", NULL},
+         "Exit as the command does even if a rule fired in no process", nullptr},
         {"no-leaks", 0, 0, G_OPTION_ARG_NONE, &flags.no_leaks,
-         "Exit with 125 if a process exits with GPU resources still live", NULL},
+         "Exit with 125 if a process exits with GPU resources still live", nullptr},
         {"control", 0, 0, G_OPTION_ARG_NONE, &flags.control,
-         "Let 'gpufault set' change the rules while the command runs", NULL},
+         "Let 'gpufault set' change the rules while the command runs", nullptr},
         {"as-test", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &flags.test,
          "Run as this test of a CTest suite", "NAME"},
         {0},
     };
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, entries, nullptr);
     launch_add_flags(context);
 }
 
 static char *read_replay(struct error *err)
 {
     FILE *log = fopen(flags.replay, "re");
-    char *text = NULL;
+    char *text = nullptr;
 
     if (flags.specs || flags.spec_file)
         error_set(err, "--replay injects exactly the log's faults, so it takes no other rules");
@@ -74,10 +74,10 @@ static char *read_rules(const struct settings *inherited, struct error *err)
         return read_replay(err);
 
     g_autofree char *stored = path ? spec_read_file(path, err) : g_strdup("");
-    g_autofree char *given =
-        flags.specs ? g_strjoinv("\n", flags.specs) : g_strdup(has_flags ? NULL : inherited->spec);
+    g_autofree char *given = flags.specs ? g_strjoinv("\n", flags.specs)
+                                         : g_strdup(has_flags ? nullptr : inherited->spec);
 
-    return stored ? g_strconcat(stored, *stored && given ? "\n" : "", given, NULL) : NULL;
+    return stored ? g_strconcat(stored, *stored && given ? "\n" : "", given, nullptr) : nullptr;
 }
 
 static void set(char ***environment, const char *name, const char *value)
@@ -90,8 +90,8 @@ static bool pass_rules(char ***environment, const char *text, struct error *err)
 {
     size_t length = strlen(text);
 
-    set(environment, "FAULT_SPEC", length <= MAX_VARIABLE_BYTES ? text : NULL);
-    set(environment, "FAULT_SPEC_FILE", NULL);
+    set(environment, "FAULT_SPEC", length <= MAX_VARIABLE_BYTES ? text : nullptr);
+    set(environment, "FAULT_SPEC_FILE", nullptr);
     if (length <= MAX_VARIABLE_BYTES)
         return true;
 
@@ -128,7 +128,7 @@ static bool pass_log(char ***environment, const struct settings *settings, struc
     if (!name)
         return true;
 
-    g_autofree char *path = g_canonicalize_filename(name, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, nullptr);
     int file =
         open(path, O_WRONLY | O_CREAT | (flags.log && settings->rank < 0 ? O_TRUNC : 0), 0666);
 
@@ -156,9 +156,9 @@ static int run_with_rules(char **command, struct settings *settings, const char 
 {
     g_auto(GStrv) inherited = g_get_environ();
     g_auto(GStrv) environment = launch_environment(inherited, err);
-    struct tally *enclosing = settings->tally ? tally_open(settings->tally) : NULL;
+    struct tally *enclosing = settings->tally ? tally_open(settings->tally) : nullptr;
     char tally_path[64];
-    struct tally *tally = environment ? tally_create(spec, tally_path, err) : NULL;
+    struct tally *tally = environment ? tally_create(spec, tally_path, err) : nullptr;
 
     if (!tally || !pass_rules(&environment, text, err) ||
         !pass_seed(&environment, settings, spec, err) || !pass_log(&environment, settings, err))
@@ -189,7 +189,7 @@ static int run(char **command, struct error *err)
         return -1;
     }
 
-    g_autofree char *text = settings_read(&settings, err) ? read_rules(&settings, err) : NULL;
+    g_autofree char *text = settings_read(&settings, err) ? read_rules(&settings, err) : nullptr;
 
     if (!text || !spec_parse_for_process(&spec, text, err))
         return -1;

@@ -8,7 +8,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { JOB_LIMIT = 1024, SHARD_LIMIT = 100000 };
+constexpr int JOB_LIMIT = 1024;
+constexpr int SHARD_LIMIT = 100000;
 
 static struct {
     char *jobs, *shard, *budget, *timeout, *ctest, *tests, *input;
@@ -32,7 +33,7 @@ static const GOptionEntry entries[] = {
 
 void session_add_flags(GOptionContext *flags)
 {
-    g_option_context_add_main_entries(flags, entries, NULL);
+    g_option_context_add_main_entries(flags, entries, nullptr);
     launch_add_flags(flags);
     report_add_flags(flags);
 }
@@ -51,7 +52,7 @@ bool flag_read_number(char *text, const char *flag, unsigned least, unsigned mos
 
     if (!text)
         return true;
-    if (!g_ascii_string_to_unsigned(g_strstrip(text), 10, least, most, &value, NULL))
+    if (!g_ascii_string_to_unsigned(g_strstrip(text), 10, least, most, &value, nullptr))
         return error_set(err, "%s: '%s' is not a number from %u to %u", flag, text, least, most);
     *number = value;
     return true;
@@ -79,7 +80,7 @@ static bool read_time(char *text, const char *flag, double *time_s, struct error
 
     /* A bare number is seconds, as for timeout(1) and ctest. */
     bool is_bare = *g_strstrip(text) && strspn(text, "0123456789.") == strlen(text);
-    g_autofree char *with_unit = g_strconcat(text, is_bare ? "s" : "", NULL);
+    g_autofree char *with_unit = g_strconcat(text, is_bare ? "s" : "", nullptr);
 
     if (!quantity_parse_duration(with_unit, &time_ns, err))
         return flag_blame(flag, err);
@@ -90,13 +91,13 @@ static bool read_time(char *text, const char *flag, double *time_s, struct error
 /* A file that the shell has put on our standard input is meant for the program. */
 static char *input_file(void)
 {
-    g_autofree char *redirected = g_file_read_link("/proc/self/fd/0", NULL);
+    g_autofree char *redirected = g_file_read_link("/proc/self/fd/0", nullptr);
 
     if (given.input)
-        return g_canonicalize_filename(given.input, NULL);
+        return g_canonicalize_filename(given.input, nullptr);
     return redirected && g_file_test(redirected, G_FILE_TEST_IS_REGULAR)
                ? g_steal_pointer(&redirected)
-               : NULL;
+               : nullptr;
 }
 
 static bool check_operands(char **command, struct error *err)
@@ -121,7 +122,7 @@ static GPtrArray *subjects_of(char **command, struct error *err)
     struct subject *subject = subject_new(command, environment, err);
 
     if (!subject)
-        return NULL;
+        return nullptr;
 
     GPtrArray *subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
 
@@ -137,7 +138,7 @@ GPtrArray *session_prepare(char **command, struct session_options *options, stru
                    read_time(given.budget, "--budget", &options->budget_s, err) &&
                    read_time(given.timeout, "--timeout", &options->timeout_s, err) &&
                    check_operands(command, err) && report_prepare(err);
-    GPtrArray *subjects = is_good ? subjects_of(command, err) : NULL;
+    GPtrArray *subjects = is_good ? subjects_of(command, err) : nullptr;
 
     if (subjects)
         interrupt_catch();

@@ -12,8 +12,8 @@ void session_add_flags(GOptionContext *flags);
 GPtrArray *session_prepare(char **command, struct session_options *options, struct error *err);
 
 /* Reads the value of `flag`. A NULL `text` leaves `number` as it is. */
-bool flag_read_number(char *text, const char *flag, unsigned least, unsigned most, unsigned *number,
-                      struct error *err);
+[[nodiscard]] bool flag_read_number(char *text, const char *flag, unsigned least, unsigned most,
+                                    unsigned *number, struct error *err);
 
 /* Puts `flag` before the message in `err`, and returns false. */
-bool flag_blame(const char *flag, struct error *err);
+[[nodiscard]] bool flag_blame(const char *flag, struct error *err);

@@ -18,9 +18,9 @@ static const GOptionEntry entries[] = {
     {"skip-module", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.skipped_modules,
      "Never fail the calls that this one makes", "GLOB"},
     {"rank", 0, 0, G_OPTION_ARG_STRING, &given.rank, "Fail only this rank of a job", "R"},
-    {"quick", 0, 0, G_OPTION_ARG_NONE, &given.quick, "Make one trial for each site", NULL},
+    {"quick", 0, 0, G_OPTION_ARG_NONE, &given.quick, "Make one trial for each site", nullptr},
     {"thorough", 0, 0, G_OPTION_ARG_NONE, &given.thorough,
-     "Also try every occurrence, every likely error, and poisoned outputs", NULL},
+     "Also try every occurrence, every likely error, and poisoned outputs", nullptr},
     {"engine", 0, 0, G_OPTION_ARG_STRING, &given.engine, "How trials start: auto, restart or fork",
      "ENGINE"},
     {0},
@@ -28,7 +28,7 @@ static const GOptionEntry entries[] = {
 
 static void add_flags(GOptionContext *flags)
 {
-    g_option_context_add_main_entries(flags, entries, NULL);
+    g_option_context_add_main_entries(flags, entries, nullptr);
     session_add_flags(flags);
 }
 
@@ -47,7 +47,7 @@ static bool select_functions(char **lists, const char *flag, struct function_set
 
 static bool read_functions(struct function_set *chosen, struct error *err)
 {
-    struct function_set skipped = {0};
+    struct function_set skipped = {};
 
     if (!given.only)
         memset(chosen, 0xff, sizeof *chosen);
@@ -93,7 +93,7 @@ static bool read_options(struct session_options *options, struct error *err)
 
 static int run(char **command, struct error *err)
 {
-    struct session_options options = {0};
+    struct session_options options = {};
 
     if (!read_options(&options, err))
         return -1;

@@ -52,7 +52,7 @@ static void examine_module(struct examination *examination, struct image *image,
     if (survey.linkage == LINKAGE_SHARED && survey.count == 0)
         printf("  %-10s %s is NVIDIA's, but not in the catalog\n", "", path);
     if (survey.problem)
-        say_problem(examination, path, survey.problem, NULL);
+        say_problem(examination, path, survey.problem, nullptr);
     survey_free(&survey);
 }
 
@@ -60,13 +60,14 @@ static void examine_module(struct examination *examination, struct image *image,
 static char *list_libraries(const char *path, char **environment)
 {
     g_auto(GStrv) tracing = g_environ_unsetenv(g_strdupv(environment), "LD_PRELOAD");
-    char *listing = NULL;
+    char *listing = nullptr;
     Dl_info loader;
 
     tracing = g_environ_setenv(tracing, "LD_TRACE_LOADED_OBJECTS", "1", true);
     if (dladdr((void *)getauxval(AT_BASE), &loader))
-        g_spawn_sync(NULL, (char *[]){(char *)loader.dli_fname, (char *)path, NULL}, tracing,
-                     G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing, NULL, NULL, NULL);
+        g_spawn_sync(nullptr, (char *[]){(char *)loader.dli_fname, (char *)path, nullptr}, tracing,
+                     G_SPAWN_STDERR_TO_DEV_NULL, nullptr, nullptr, &listing, nullptr, nullptr,
+                     nullptr);
     return listing ? listing : g_strdup("");
 }
 
@@ -74,11 +75,11 @@ static void examine_libraries(struct examination *examination, const char *path,
 {
     g_autofree char *listing = list_libraries(path, environment);
     g_autoptr(GRegex) line = g_regex_new("^\\t(?:(.+) => )?(not found$|.*/.*(?= \\(0x))",
-                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
 
     for (g_regex_match(line, listing, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+         g_match_info_next(match, nullptr)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *file = g_match_info_fetch(match, 2);
         struct image image;
@@ -101,7 +102,7 @@ static bool is_privileged(const char *path)
         return false;
     return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
            (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
-           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+           (getuid() != 0 && getxattr(path, "security.capability", nullptr, 0) > 0);
 }
 
 static bool open_whole(struct image *image, const char *path)
@@ -120,7 +121,7 @@ static bool open_whole(struct image *image, const char *path)
 
 bool program_examine(const char *path, char **environment)
 {
-    struct examination examination = {0};
+    struct examination examination = {};
     struct image image;
 
     printf("Program:   %s\n", path);

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { CHUNK_BYTES = 64 << 10 };
+constexpr int CHUNK_BYTES = 64 << 10;
 
 /* g_intern_string() never frees the tables that it outgrows, so its memory is quadratic. */
 const char *intern(const char *text)
@@ -11,5 +11,5 @@ const char *intern(const char *text)
 
     if (!strings)
         strings = g_string_chunk_new(CHUNK_BYTES);
-    return text ? g_string_chunk_insert_const(strings, text) : NULL;
+    return text ? g_string_chunk_insert_const(strings, text) : nullptr;
 }

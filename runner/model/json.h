@@ -5,7 +5,8 @@
 
 #include <jansson.h>
 
-enum { MODEL_SCHEMA = 1, MODEL_FILE_LIMIT_MIB = 1024 };
+constexpr int MODEL_SCHEMA = 1;
+constexpr int MODEL_FILE_LIMIT_MIB = 1024;
 
 /* A JSON string of any bytes: what is not UTF-8 becomes U+FFFD. */
 json_t *json_text(const char *bytes);

@@ -43,9 +43,9 @@ static bool list_from_json(const struct schema *items, GPtrArray *list, const js
 static bool words_from_json(char ***member, const json_t *json, struct error *err)
 {
     GPtrArray *words = g_ptr_array_new();
-    bool read = list_from_json(NULL, words, json, err);
+    bool read = list_from_json(nullptr, words, json, err);
 
-    g_ptr_array_add(words, NULL);
+    g_ptr_array_add(words, nullptr);
     *member = (char **)g_ptr_array_free(words, false);
     return read;
 }
@@ -134,7 +134,7 @@ struct sweep *sweep_from_json(const json_t *json, struct error *err)
     if (sweep_fill(sweep, json, err))
         return sweep;
     sweep_free(sweep);
-    return NULL;
+    return nullptr;
 }
 
 struct sweep *sweep_load(const char *path, struct error *err)
@@ -142,12 +142,12 @@ struct sweep *sweep_load(const char *path, struct error *err)
     g_autoptr(GString) text = text_file_read(path, MODEL_FILE_LIMIT_MIB, err);
 
     if (!text)
-        return NULL;
+        return nullptr;
 
     json_error_t syntax;
     json_auto_t *json = json_loadb(text->str, text->len, JSON_REJECT_DUPLICATES, &syntax);
     struct error problem;
-    struct sweep *sweep = json ? sweep_from_json(json, &problem) : NULL;
+    struct sweep *sweep = json ? sweep_from_json(json, &problem) : nullptr;
 
     if (!json)
         error_set(err, "%s:%d: not a whole JSON report: %s", path, syntax.line, syntax.text);

@@ -27,7 +27,7 @@ static json_t *member_to_json(const struct field *field, const void *member)
         return json_boolean(*(const bool *)member);
     case FIELD_INT:
     case FIELD_RANK:
-        return *(const int *)member < 0 ? NULL : json_integer(*(const int *)member);
+        return *(const int *)member < 0 ? nullptr : json_integer(*(const int *)member);
     case FIELD_UINT64:
         return json_integer(*(const json_int_t *)member);
     case FIELD_SECONDS:
@@ -38,12 +38,12 @@ static json_t *member_to_json(const struct field *field, const void *member)
     case FIELD_NAME: {
         const char *text = *(const char *const *)member;
 
-        return text || field->required ? json_text(text) : NULL;
+        return text || field->required ? json_text(text) : nullptr;
     }
     case FIELD_WORDS: {
         char **words = *(char **const *)member;
 
-        return words ? list_to_json(NULL, (void **)words, g_strv_length(words)) : NULL;
+        return words ? list_to_json(nullptr, (void **)words, g_strv_length(words)) : nullptr;
     }
     case FIELD_STRINGS:
     case FIELD_STACK:
@@ -53,7 +53,7 @@ static json_t *member_to_json(const struct field *field, const void *member)
         return list ? list_to_json(field->items, list->pdata, list->len) : json_array();
     }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_zero(const json_t *value)

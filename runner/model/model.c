@@ -14,7 +14,7 @@ const char *const verdict_names[] = {
     [VERDICT_CRASHED] = "crashed",
     [VERDICT_TERMINATED] = "terminated",
     [VERDICT_HUNG] = "hung",
-    NULL,
+    nullptr,
 };
 
 const char *const finding_kind_names[] = {
@@ -35,7 +35,7 @@ const char *const finding_kind_names[] = {
     [FINDING_NOT_REACHED] = "not-reached",
     [FINDING_INCONCLUSIVE] = "inconclusive",
     [FINDING_NORMAL_STATUS] = "normal-status",
-    NULL,
+    nullptr,
 };
 
 const char *const gap_kind_names[] = {
@@ -46,11 +46,11 @@ const char *const gap_kind_names[] = {
     [GAP_LIMIT] = "limit",
     [GAP_NOT_INTERCEPTED] = "not-intercepted",
     [GAP_OTHER] = "other",
-    NULL,
+    nullptr,
 };
 
-const char *const engine_names[] = {[ENGINE_RESTART] = "restart", [ENGINE_FORK] = "fork", NULL};
-const char *const mode_names[] = {[MODE_SWEEP] = "sweep", [MODE_CHAOS] = "chaos", NULL};
+const char *const engine_names[] = {[ENGINE_RESTART] = "restart", [ENGINE_FORK] = "fork", nullptr};
+const char *const mode_names[] = {[MODE_SWEEP] = "sweep", [MODE_CHAOS] = "chaos", nullptr};
 
 struct sweep *sweep_new(void)
 {
@@ -142,7 +142,7 @@ void sweep_add_gap(struct sweep *sweep, enum gap_kind kind, const char *format, 
 
 void sweep_add_unmodelled(struct sweep *sweep, const char *function)
 {
-    if (!g_ptr_array_find_with_equal_func(sweep->unmodelled, function, g_str_equal, NULL))
+    if (!g_ptr_array_find_with_equal_func(sweep->unmodelled, function, g_str_equal, nullptr))
         g_ptr_array_add(sweep->unmodelled, g_strdup(function));
 }
 

@@ -8,7 +8,7 @@
 #include "error.h"
 #include "model/stack.h"
 
-enum { NO_RANK = -1 };
+constexpr int NO_RANK = -1;
 
 enum verdict {
     VERDICT_INCONCLUSIVE,

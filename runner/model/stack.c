@@ -21,7 +21,7 @@ struct frame *stack_add(GPtrArray *stack, const struct frame *frame)
 const struct frame *stack_user_frame(const GPtrArray *stack)
 {
     if (!stack || stack->len == 0)
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < stack->len; i++) {
         const struct frame *frame = stack->pdata[i];
 
@@ -38,7 +38,7 @@ const char *path_shortened(const char *path)
     if (!here) {
         g_autofree char *current = g_get_current_dir();
 
-        here = g_strconcat(current, "/", NULL);
+        here = g_strconcat(current, "/", nullptr);
     }
     return g_str_has_prefix(path, here) ? path + strlen(here) : path;
 }

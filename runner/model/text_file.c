@@ -27,7 +27,7 @@ static bool stream_read(FILE *stream, GString *text, unsigned limit_mib, struct 
 
 GString *text_file_read(const char *path, unsigned limit_mib, struct error *err)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     struct error problem;
     FILE *stream = fopen(path, "re");
     bool read = stream ? stream_read(stream, text, limit_mib, &problem)
@@ -37,7 +37,7 @@ GString *text_file_read(const char *path, unsigned limit_mib, struct error *err)
         fclose(stream);
     if (!read) {
         error_set(err, "cannot read %s: %s", path, problem.message);
-        return NULL;
+        return nullptr;
     }
     if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
         g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));

@@ -23,7 +23,7 @@ static bool terminal_open(int *ours, int *theirs)
     const struct winsize size = {.ws_row = 50, .ws_col = 200};
     struct termios raw;
 
-    if (openpty(ours, theirs, NULL, NULL, &size) != 0)
+    if (openpty(ours, theirs, nullptr, nullptr, &size) != 0)
         return false;
     tcgetattr(*theirs, &raw);
     cfmakeraw(&raw);

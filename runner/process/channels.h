@@ -7,8 +7,8 @@ enum channel { CHANNEL_OUT, CHANNEL_ERR, CHANNEL_NEWS, CHANNEL_COUNT };
 
 /* Opens our reading ends and the keeper's ends. `input` is a path, or NULL for none. On failure
  * fills `err` and leaves nothing open. */
-bool channels_open(const char *input, int ours[CHANNEL_COUNT], struct keeper_descriptors *theirs,
-                   struct error *err);
+[[nodiscard]] bool channels_open(const char *input, int ours[CHANNEL_COUNT],
+                                 struct keeper_descriptors *theirs, struct error *err);
 
 void channels_close_ours(const int ours[CHANNEL_COUNT]);
 void channels_close_theirs(const struct keeper_descriptors *theirs);

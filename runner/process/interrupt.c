@@ -20,10 +20,10 @@ void interrupt_catch(void)
 
         if (numbers[i] == SIGINT)
             action.sa_flags |= SA_RESETHAND;
-        sigaction(numbers[i], NULL, &before);
+        sigaction(numbers[i], nullptr, &before);
         /* Under nohup, a closed terminal must not stop us. */
         if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL);
+            sigaction(numbers[i], &action, nullptr);
     }
 }
 

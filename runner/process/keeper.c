@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 /* How long descendants may outlive the command. */
-enum { LINGER_US = 1000000 };
+constexpr int LINGER_US = 1000000;
 
 /* A process that the driver holds in an uninterruptible wait dies only later; we do not wait. */
-enum { KILL_PATIENCE_US = 30000000 };
+constexpr int KILL_PATIENCE_US = 30000000;
 
-enum { STEP_NS = 20000000 };
+constexpr int STEP_NS = 20000000;
 
 /* A limit of 1 byte, unlike 0, also stops dumps that are piped to a collector. */
 static void forbid_core_dumps(void)
@@ -43,7 +43,7 @@ static int spawn(const struct process_options *options, pid_t *pid)
     /* In a group of its own, the child's kill(0, ...) cannot reach us. */
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                               POSIX_SPAWN_SETPGROUP);
-    return posix_spawnp(pid, options->command[0], NULL, &attributes, options->command, environ);
+    return posix_spawnp(pid, options->command[0], nullptr, &attributes, options->command, environ);
 }
 
 /* Collects the children that have ended, and returns whether any is left. */
@@ -69,8 +69,8 @@ static bool pause_for_children(bool brief)
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGTERM);
-    return sigtimedwait(&signals, NULL, brief ? &(struct timespec){.tv_nsec = STEP_NS} : NULL) !=
-           SIGTERM;
+    return sigtimedwait(&signals, nullptr,
+                        brief ? &(struct timespec){.tv_nsec = STEP_NS} : nullptr) != SIGTERM;
 }
 
 static void kill_tree(struct keeper_news *news)
@@ -116,10 +116,10 @@ static void tell(int fd, const struct keeper_news *news)
     (void)ignored;
 }
 
-static _Noreturn void keeper_run(const struct process_options *options,
-                                 const struct keeper_descriptors *fds, pid_t parent)
+[[noreturn]] static void keeper_run(const struct process_options *options,
+                                    const struct keeper_descriptors *fds, pid_t parent)
 {
-    struct keeper_news news = {0};
+    struct keeper_news news = {};
 
     setsid();
     signal(SIGCHLD, SIG_DFL);
@@ -153,6 +153,6 @@ pid_t keeper_start(const struct process_options *options, const struct keeper_de
 
     if (pid == 0)
         keeper_run(options, fds, parent);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     return pid;
 }

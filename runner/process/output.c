@@ -1,14 +1,14 @@
 #include "process/output.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* It is looked for anywhere in a line, because the program may have left one unfinished. */
 static const char INJECTOR_PREFIX[] = "gpufault:";
-enum { PREFIX_SIZE = sizeof INJECTOR_PREFIX - 1 };
+constexpr int PREFIX_SIZE = sizeof INJECTOR_PREFIX - 1;
 
-enum { EXCERPT_LINES = 20, EXCERPT_BYTES = 2048 };
+constexpr int EXCERPT_LINES = 20;
+constexpr int EXCERPT_BYTES = 2048;
 
 static void keep_program_bytes(struct output *output, const char *bytes, size_t size)
 {
@@ -62,9 +62,9 @@ static size_t output_step(struct output *output, const char *bytes, size_t size)
 void output_feed(struct output *output, const char *bytes, size_t size)
 {
     if (!output->head) {
-        output->head = g_string_new(NULL);
-        output->tail = g_string_new(NULL);
-        output->injector = g_string_new(NULL);
+        output->head = g_string_new(nullptr);
+        output->tail = g_string_new(nullptr);
+        output->injector = g_string_new(nullptr);
     }
     for (size_t used = 0; used < size;)
         used += output_step(output, bytes + used, size - used);
@@ -105,7 +105,7 @@ char *output_last_lines(const struct output *output)
     for (int lines = 0; start > text && end - start < EXCERPT_BYTES; start--)
         if (start[-1] == '\n' && ++lines == EXCERPT_LINES)
             break;
-    return g_strconcat(start > text ? "[...]\n" : "", start, NULL);
+    return g_strconcat(start > text ? "[...]\n" : "", start, nullptr);
 }
 
 struct output output_copy(const struct output *output)
@@ -127,5 +127,5 @@ void output_clear(struct output *output)
         g_string_free(output->tail, true);
         g_string_free(output->injector, true);
     }
-    *output = (struct output){0};
+    *output = (struct output){};
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* How much is kept of each end. */
-enum { OUTPUT_KEPT_BYTES = 32 * 1024 };
+constexpr int OUTPUT_KEPT_BYTES = 32 * 1024;
 
 /* Start with all zeros. */
 struct output {

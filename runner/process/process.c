@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* More reads than it takes to empty a full pipe or terminal. */
-enum { LAST_READS = 1024 };
+constexpr int LAST_READS = 1024;
 
 struct child {
     struct process process; /* first, so that either pointer gives the other */
@@ -44,7 +44,7 @@ void process_pool_free(struct process_pool *pool)
     for (unsigned i = 0; i < pool->children->len; i++) {
         struct child *child = pool->children->pdata[i];
 
-        child->poll = NULL;
+        child->poll = nullptr;
         process_kill(&child->process);
     }
     while (pool->children->len > 0)
@@ -96,7 +96,7 @@ static void child_finish(struct child *child)
 {
     struct process *process = &child->process;
     struct keeper_news news;
-    struct rusage usage = {0};
+    struct rusage usage = {};
 
     if (!child_hear(child, &news)) {
         /* Someone killed the keeper, so the child's group is all that we can still find. */
@@ -104,7 +104,7 @@ static void child_finish(struct child *child)
             kill(-process->pid, SIGKILL);
         news = (struct keeper_news){.wait_status = W_EXITCODE(0, SIGKILL), .killed = true};
     }
-    TEMP_FAILURE_RETRY(wait4(child->keeper, NULL, 0, &usage));
+    TEMP_FAILURE_RETRY(wait4(child->keeper, nullptr, 0, &usage));
     child->keeper = 0;
     child_drain(child);
     channels_close_ours(child->fds);
@@ -157,7 +157,7 @@ struct process *process_start(struct process_pool *pool, const struct process_op
     child->door = options->knocked ? options->door : -1;
     if (!child_start(child, options, err)) {
         process_free(&child->process);
-        return NULL;
+        return nullptr;
     }
     g_ptr_array_add(pool->children, child);
     return &child->process;
@@ -184,7 +184,7 @@ static struct child *pool_read(struct process_pool *pool)
     unsigned count = pool->children->len * WATCHED_EACH;
     struct pollfd *watched = g_new(struct pollfd, count);
     int64_t wait_us = MAX(pool->next_poll_us - g_get_monotonic_time(), 0);
-    struct child *ended = NULL;
+    struct child *ended = nullptr;
 
     for (unsigned i = 0; i < count; i++) {
         const struct child *child = pool->children->pdata[i / WATCHED_EACH];
@@ -227,7 +227,7 @@ struct process *process_pool_wait(struct process_pool *pool)
         if (ended)
             return &ended->process;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct activity process_activity(const struct process *process)
@@ -253,7 +253,7 @@ char *process_excerpt(const struct process *process)
     g_autofree char *out = output_last_lines(&process->out);
     g_autofree char *err = output_last_lines(&process->err);
 
-    return g_strconcat(out, *out && *err ? "\n" : "", err, NULL);
+    return g_strconcat(out, *out && *err ? "\n" : "", err, nullptr);
 }
 
 void process_free(struct process *process)

@@ -14,7 +14,7 @@
 #include "process/output.h"
 #include "process/tree.h"
 
-enum { PROCESS_POLL_MS = 50 };
+constexpr int PROCESS_POLL_MS = 50;
 
 struct process;
 struct process_pool;

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 32 };
+constexpr int OPEN_FOLDERS = 32;
 
 static char *folder;
 static pid_t owner, janitor;
@@ -34,17 +34,17 @@ static void remove_at_exit(void)
         return;
     scratch_remove(folder);
     if (janitor > 0 && kill(janitor, SIGKILL) == 0)
-        waitpid(janitor, NULL, 0);
+        waitpid(janitor, nullptr, 0);
 }
 
 /* Removes the folder once `lifeline` has no writer: when we and every keeper of ours have gone. */
-static _Noreturn void janitor_run(int lifeline)
+[[noreturn]] static void janitor_run(int lifeline)
 {
     sigset_t all;
     char byte;
 
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
+    sigprocmask(SIG_BLOCK, &all, nullptr);
     setsid();
     dup2(lifeline, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
@@ -71,20 +71,20 @@ const char *scratch_folder(struct error *err)
     if (folder)
         return folder;
 
-    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
-    g_autofree char *path = g_build_filename(parent, "gpufault-XXXXXX", NULL);
+    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), nullptr);
+    g_autofree char *path = g_build_filename(parent, "gpufault-XXXXXX", nullptr);
 
     if (!mkdtemp(path)) {
         error_set(err, "cannot make a temporary folder in %s: %s; set TMPDIR to another place",
                   parent, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     folder = g_steal_pointer(&path);
     owner = getpid();
     atexit(remove_at_exit);
     if (!janitor_start()) {
         error_set(err, "cannot start a process: %s", strerror(errno));
-        return NULL;
+        return nullptr;
     }
     return folder;
 }

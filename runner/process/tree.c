@@ -1,12 +1,14 @@
 #include "process/tree.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* Positions in a stat file, counted from the state, which follows the name. See proc(5). */
-enum { STAT_STATE = 0, STAT_PARENT = 1, STAT_FIRST_TIME = 11, STAT_LAST_TIME = 14 };
+constexpr int STAT_STATE = 0;
+constexpr int STAT_PARENT = 1;
+constexpr int STAT_FIRST_TIME = 11;
+constexpr int STAT_LAST_TIME = 14;
 
 struct task_stat {
     char state;
@@ -17,10 +19,10 @@ struct task_stat {
 /* `folder`/`name` is a process or a thread. Returns false if it has gone. */
 static bool task_stat_read(const char *folder, const char *name, struct task_stat *stat)
 {
-    g_autofree char *path = g_build_filename(folder, name, "stat", NULL);
-    g_autofree char *text = NULL;
+    g_autofree char *path = g_build_filename(folder, name, "stat", nullptr);
+    g_autofree char *text = nullptr;
 
-    if (!g_file_get_contents(path, &text, NULL, NULL) || !strrchr(text, ')'))
+    if (!g_file_get_contents(path, &text, nullptr, nullptr) || !strrchr(text, ')'))
         return false;
 
     g_auto(GStrv) fields = g_strsplit(g_strchug(strrchr(text, ')') + 1), " ", STAT_LAST_TIME + 2);
@@ -29,14 +31,14 @@ static bool task_stat_read(const char *folder, const char *name, struct task_sta
         return false;
     *stat = (struct task_stat){fields[STAT_STATE][0], atoi(fields[STAT_PARENT]), 0};
     for (int i = STAT_FIRST_TIME; i <= STAT_LAST_TIME; i++)
-        stat->ticks += strtoull(fields[i], NULL, 10);
+        stat->ticks += strtoull(fields[i], nullptr, 10);
     return true;
 }
 
 /* For kernels built without the lists of children. */
 static void add_children_by_search(pid_t parent, GArray *pids)
 {
-    g_autoptr(GDir) everything = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GDir) everything = g_dir_open("/proc", 0, nullptr);
     struct task_stat stat;
 
     for (const char *name; everything && (name = g_dir_read_name(everything));) {
@@ -50,13 +52,13 @@ static void add_children_by_search(pid_t parent, GArray *pids)
 static void add_listed_children(pid_t parent, GArray *pids)
 {
     g_autofree char *folder = g_strdup_printf("/proc/%d/task", parent);
-    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) threads = g_dir_open(folder, 0, nullptr);
 
     for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
-        g_autofree char *path = g_build_filename(folder, thread, "children", NULL);
-        g_autofree char *list = NULL;
+        g_autofree char *path = g_build_filename(folder, thread, "children", nullptr);
+        g_autofree char *list = nullptr;
 
-        if (!g_file_get_contents(path, &list, NULL, NULL))
+        if (!g_file_get_contents(path, &list, nullptr, nullptr))
             continue;
 
         char *rest = list;
@@ -81,8 +83,8 @@ GArray *tree_descendants(pid_t root)
 
 static void activity_add_threads(struct activity *activity, const char *process)
 {
-    g_autofree char *folder = g_build_filename(process, "task", NULL);
-    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
+    g_autofree char *folder = g_build_filename(process, "task", nullptr);
+    g_autoptr(GDir) threads = g_dir_open(folder, 0, nullptr);
     struct task_stat stat;
     bool alive = false;
 
@@ -114,7 +116,7 @@ static void activity_add(struct activity *activity, pid_t pid, bool with_threads
 struct activity tree_activity_below(pid_t root)
 {
     g_autoptr(GArray) pids = tree_descendants(root);
-    struct activity activity = {0};
+    struct activity activity = {};
 
     activity_add(&activity, root, false);
     for (unsigned i = 0; i < pids->len; i++)

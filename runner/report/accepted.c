@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { COUNT_LIMIT = 1000000 };
+constexpr int COUNT_LIMIT = 1000000;
 
 /* The findings of one sweep that have one fingerprint. */
 struct likeness {
@@ -65,14 +65,14 @@ json_t *accepted_parse(const char *text, struct error *err)
         error_set(err, "line %d is not JSON: %s", syntax.line, syntax.text);
     else if (document_check(document, err))
         return json_incref(json_object_get(document, "accepted"));
-    return NULL;
+    return nullptr;
 }
 
 json_t *accepted_load(const char *path, struct error *err)
 {
     g_autoptr(GString) text = text_file_read(path, ACCEPTED_FILE_LIMIT_MIB, err);
     struct error problem;
-    json_t *entries = text ? accepted_parse(text->str, &problem) : NULL;
+    json_t *entries = text ? accepted_parse(text->str, &problem) : nullptr;
 
     if (text && !entries)
         error_set(err, "%s is not a file of accepted findings: %s", path, problem.message);
@@ -98,9 +98,9 @@ static void likenesses_add(GHashTable *likenesses, const struct trial *trial,
 
     if (!likeness) {
         likeness = g_new(struct likeness, 1);
-        *likeness = (struct likeness){json_incref(fingerprint),
-                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                      g_ptr_array_new()};
+        *likeness = (struct likeness){
+            json_incref(fingerprint),
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr), g_ptr_array_new()};
         g_hash_table_insert(likenesses, g_steal_pointer(&key), likeness);
     }
     g_hash_table_add(likeness->instances, fingerprint_instance(trial, finding));
@@ -129,7 +129,7 @@ static json_int_t entry_count(const json_t *entry)
 unsigned accepted_mark(const json_t *entries, struct sweep *sweep)
 {
     g_autoptr(GHashTable) likenesses = likenesses_gather(sweep);
-    g_autoptr(GHashTable) allowed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) allowed = g_hash_table_new(nullptr, nullptr);
     g_autoptr(GList) all = g_hash_table_get_values(likenesses);
     unsigned unused = 0;
 
@@ -181,7 +181,7 @@ json_t *accepted_collect(const struct sweep *sweep, const json_t *earlier)
 {
     g_autoptr(GHashTable) likenesses = likenesses_gather(sweep);
     g_autoptr(GList) all = g_hash_table_get_values(likenesses);
-    g_autoptr(GTree) sorted = g_tree_new_full(key_compare, NULL, g_free, entry_release);
+    g_autoptr(GTree) sorted = g_tree_new_full(key_compare, nullptr, g_free, entry_release);
     bool covers_part = !sweep_covers_all(sweep);
     json_t *entries = json_array();
 

@@ -6,7 +6,8 @@
 
 #include <jansson.h>
 
-enum { ACCEPTED_VERSION = 1, ACCEPTED_FILE_LIMIT_MIB = 64 };
+constexpr int ACCEPTED_VERSION = 1;
+constexpr int ACCEPTED_FILE_LIMIT_MIB = 64;
 
 /* These return the entries, or NULL after filling `err`. A blank file has none. */
 json_t *accepted_parse(const char *text, struct error *err);

@@ -35,12 +35,12 @@ static struct covered_site *site_find(struct gathering *gathering, const char *i
     const struct frame *frame = stack_user_frame(stack);
     g_autofree char *place = frame_identity(frame);
     /* An id is short, and is only meant to be unique within one program. */
-    g_autofree char *key = g_strjoin(" ", place, function, id, NULL);
+    g_autofree char *key = g_strjoin(" ", place, function, id, nullptr);
     struct covered_site *site = g_hash_table_lookup(gathering->by_id, key);
 
     if (!site) {
         site = g_new(struct covered_site, 1);
-        *site = (struct covered_site){function,         stack, frame, NULL, COVERAGE_UNTRIED,
+        *site = (struct covered_site){function,         stack, frame, nullptr, COVERAGE_UNTRIED,
                                       g_ptr_array_new()};
         g_ptr_array_add(gathering->sites, site);
         g_hash_table_insert(gathering->by_id, g_steal_pointer(&key), site);
@@ -59,7 +59,7 @@ static void site_add_trial(struct covered_site *site, struct trial *trial)
 
 GPtrArray *coverage_gather(const struct sweep *sweep)
 {
-    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     struct gathering gathering = {g_ptr_array_new_with_free_func(site_free), by_id};
 
     for (unsigned i = 0; i < sweep->sites->len; i++) {

@@ -24,13 +24,13 @@ static bool is_stream(const char *path)
 /* Follows links, so that it is their target that is replaced. */
 static char *resolved(const char *path)
 {
-    g_autofree char *whole = realpath(path, NULL);
+    g_autofree char *whole = realpath(path, nullptr);
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *real_folder = realpath(folder, nullptr);
     g_autofree char *name = g_path_get_basename(path);
 
     return whole ? g_steal_pointer(&whole)
-                 : g_build_filename(real_folder ? real_folder : folder, name, NULL);
+                 : g_build_filename(real_folder ? real_folder : folder, name, nullptr);
 }
 
 static bool refuse(const char *path, int number, struct error *err)
@@ -52,7 +52,7 @@ bool destination_check(const char *path, struct error *err)
         return true;
 
     g_autofree char *target = resolved(path);
-    g_autofree char *probe = g_strconcat(target, ".XXXXXX", NULL);
+    g_autofree char *probe = g_strconcat(target, ".XXXXXX", nullptr);
     int fd = mkstemp(probe);
 
     if (fd < 0)
@@ -81,7 +81,7 @@ bool destination_write(const char *path, const GString *text, struct error *err)
         return stream_write(path, text, err);
 
     g_autofree char *target = resolved(path);
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     struct stat earlier;
     int mode = stat(target, &earlier) == 0 ? (int)(earlier.st_mode & ACCESSPERMS) : DEFFILEMODE;
 

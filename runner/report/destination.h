@@ -7,9 +7,9 @@
 #include <glib.h>
 
 /* Refuses a path that destination_write() could not write. It leaves the path as it was. */
-bool destination_check(const char *path, struct error *err);
+[[nodiscard]] bool destination_check(const char *path, struct error *err);
 
-bool destination_write(const char *path, const GString *text, struct error *err);
+[[nodiscard]] bool destination_write(const char *path, const GString *text, struct error *err);
 
 /* Whether two paths name one file, which need not exist yet. Devices and pipes never do. */
 bool destination_same(const char *left, const char *right);

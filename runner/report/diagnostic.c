@@ -7,7 +7,10 @@
 #include <string.h>
 
 /* How much is shown without --verbose. */
-enum { SHOWN_CALLERS = 3, SHOWN_OUTPUT_LINES = 4, SHOWN_OTHERS = 5, SHOWN_FAULTS = 5 };
+constexpr int SHOWN_CALLERS = 3;
+constexpr int SHOWN_OUTPUT_LINES = 4;
+constexpr int SHOWN_OTHERS = 5;
+constexpr int SHOWN_FAULTS = 5;
 
 void printer_put(const struct printer *printer, enum style style, const char *format, ...)
 {
@@ -161,8 +164,8 @@ static void print_locations(const struct printer *printer, const struct finding 
 /* Each other kind at the same line, or each other line with the same cause, once. */
 static void print_others(const struct printer *printer, const struct group *group)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool has_cause = finding_cause(group->lead.finding) != NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    bool has_cause = finding_cause(group->lead.finding) != nullptr;
     unsigned count = 0;
 
     for (int i = -1; i < (int)group->sightings->len; i++) {
@@ -171,7 +174,7 @@ static void print_others(const struct printer *printer, const struct group *grou
         const char *kind = finding_kind_names[other.finding->kind];
         g_autofree char *place = frame_place(stack_user_frame(other.trial->stack));
 
-        if (!g_hash_table_add(seen, g_strconcat(kind, place, NULL)) || i < 0)
+        if (!g_hash_table_add(seen, g_strconcat(kind, place, nullptr)) || i < 0)
             continue;
 
         g_autofree char *text =
@@ -197,7 +200,7 @@ static void print_output(const struct printer *printer, const char *output)
     unsigned first = printer->verbose ? 0 : count - MIN(count, SHOWN_OUTPUT_LINES);
 
     for (unsigned i = first; i < count; i++) {
-        g_autofree char *line = g_strconcat("| ", lines[i], NULL);
+        g_autofree char *line = g_strconcat("| ", lines[i], nullptr);
 
         print_label(printer, i == first ? "output:" : "", line);
     }

@@ -16,14 +16,14 @@ static const struct frame *user_caller(const GPtrArray *stack)
             return frame;
         passed_first = passed_first || !frame->foreign;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const struct frame *cause_frame(const struct finding *finding)
 {
     const struct location *cause = finding_cause(finding);
 
-    return cause ? stack_user_frame(cause->stack) : NULL;
+    return cause ? stack_user_frame(cause->stack) : nullptr;
 }
 
 /* Takes over `text`, which may be NULL. */
@@ -37,7 +37,7 @@ static void set_part(json_t *fingerprint, const char *name, char *text)
 static char *function_of(const struct frame *frame)
 {
     if (!frame)
-        return NULL;
+        return nullptr;
     return frame->function ? name_bare(frame->function) : g_strdup(frame->module);
 }
 
@@ -47,13 +47,14 @@ json_t *fingerprint_of(const struct trial *trial, const struct finding *finding)
     const struct frame *cause = cause_frame(finding);
     json_t *fingerprint = json_object();
 
-    set_part(fingerprint, "file", frame && frame->file ? g_path_get_basename(frame->file) : NULL);
+    set_part(fingerprint, "file",
+             frame && frame->file ? g_path_get_basename(frame->file) : nullptr);
     set_part(fingerprint, "function", function_of(frame));
     set_part(fingerprint, "caller", function_of(user_caller(trial->stack)));
     set_part(fingerprint, "call", g_strdup(trial->function));
     set_part(fingerprint, "kind", g_strdup(finding_kind_names[finding->kind]));
-    set_part(fingerprint, "source", g_strdup(frame ? frame->source : NULL));
-    set_part(fingerprint, "cause", g_strdup(cause ? cause->source : NULL));
+    set_part(fingerprint, "source", g_strdup(frame ? frame->source : nullptr));
+    set_part(fingerprint, "cause", g_strdup(cause ? cause->source : nullptr));
     return fingerprint;
 }
 
@@ -72,7 +73,7 @@ char *fingerprint_key(const json_t *fingerprint, bool loose)
         bool needs_source;
     } parts[] = {{"file", true},  {"function", false}, {"caller", false}, {"call", false},
                  {"kind", false}, {"source", true},    {"cause", true}};
-    GString *key = g_string_new(NULL);
+    GString *key = g_string_new(nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (!loose || !parts[i].needs_source)
@@ -94,5 +95,5 @@ char *fingerprint_instance(const struct trial *trial, const struct finding *find
     g_autofree char *caller = frame_identity(user_caller(trial->stack));
     g_autofree char *cause = frame_identity(cause_frame(finding));
 
-    return g_strjoin("\n", call, caller, cause, NULL);
+    return g_strjoin("\n", call, caller, cause, nullptr);
 }

@@ -12,7 +12,7 @@ const struct location *finding_cause(const struct finding *finding)
         if (location->is_cause && stack_user_frame(location->stack))
             return location;
     }
-    return NULL;
+    return nullptr;
 }
 
 char *frame_identity(const struct frame *frame)
@@ -88,7 +88,8 @@ static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting 
 GPtrArray *groups_gather(const struct sweep *sweep)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
-    g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_cause =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 
     for (unsigned t = 0; t < sweep->trials->len; t++) {
         const struct trial *trial = sweep->trials->pdata[t];

@@ -5,7 +5,7 @@
 #include "report/wording.h"
 
 /* With more findings than this, each starts folded. */
-enum { OPEN_FINDINGS = 3 };
+constexpr int OPEN_FINDINGS = 3;
 
 static const unsigned char style[] = {
 #include "page.css.def"
@@ -55,15 +55,15 @@ static void write_gap(GString *out, const char *message, const char *more)
 static void write_gaps(GString *out, const struct summary *summary)
 {
     const struct sweep *sweep = summary->sweep;
-    g_autoptr(GString) unmodelled = g_string_new(NULL);
+    g_autoptr(GString) unmodelled = g_string_new(nullptr);
 
     if (summary->no_pass)
-        write_gap(out, summary->no_pass, NULL);
+        write_gap(out, summary->no_pass, nullptr);
     for (unsigned i = 0; i < sweep->gaps->len; i++) {
         const struct gap *gap = sweep->gaps->pdata[i];
 
         if (gap->message != summary->no_pass)
-            write_gap(out, gap->message, NULL);
+            write_gap(out, gap->message, nullptr);
     }
     for (unsigned i = 0; i < sweep->unmodelled->len; i++)
         g_string_append_printf(unmodelled, "%s %s", i > 0 ? "," : "",
@@ -80,7 +80,7 @@ static void write_group(GString *out, const struct summary *summary, const struc
     g_autofree char *short_place =
         group->frame && group->frame->file ? g_path_get_basename(place) : g_strdup(place);
     g_autofree char *anchor = html_anchor(stack_user_frame(group->lead.trial->stack));
-    g_autoptr(GString) body = g_string_new(NULL);
+    g_autoptr(GString) body = g_string_new(nullptr);
     bool open =
         group->standing == STANDING_NEW && summary->standings[STANDING_NEW] <= OPEN_FINDINGS;
 

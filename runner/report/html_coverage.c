@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { CONTEXT_LINES = 4, SHOWN_TRIALS = 20 };
+constexpr int CONTEXT_LINES = 4;
+constexpr int SHOWN_TRIALS = 20;
 
 static const struct {
     const char *class, *label;
@@ -162,10 +163,10 @@ static bool source_is_current(struct span file)
 {
     for (unsigned i = 0; i < file.count; i++) {
         const struct frame *frame = file.sites[i]->frame;
-        const char *text = frame && frame->file ? source_line(frame->file, frame->line) : NULL;
+        const char *text = frame && frame->file ? source_line(frame->file, frame->line) : nullptr;
 
         if (!text || !frame->source ||
-            (strcmp(text, frame->source) != 0 && g_utf8_validate(text, -1, NULL)))
+            (strcmp(text, frame->source) != 0 && g_utf8_validate(text, -1, nullptr)))
             return false;
     }
     return true;
@@ -212,7 +213,7 @@ static void write_file(GString *out, struct span file, unsigned number)
 
 static void write_file_row(GString *out, struct span file, unsigned number)
 {
-    unsigned counts[COVERAGE_STATE_COUNT] = {0};
+    unsigned counts[COVERAGE_STATE_COUNT] = {};
 
     for (unsigned i = 0; i < file.count; i++)
         counts[file.sites[i]->state]++;
@@ -227,7 +228,7 @@ static void write_file_row(GString *out, struct span file, unsigned number)
 void html_write_files(GString *out, const struct summary *summary)
 {
     struct span rest = {(struct covered_site **)summary->sites->pdata, summary->sites->len};
-    g_autoptr(GString) listings = g_string_new(NULL);
+    g_autoptr(GString) listings = g_string_new(nullptr);
 
     if (rest.count == 0)
         return;

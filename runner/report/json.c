@@ -48,7 +48,7 @@ void json_write(GString *out, const struct summary *summary)
     static const char *const standing_names[] = {[STANDING_NEW] = "findings",
                                                  [STANDING_ACCEPTED] = "accepted",
                                                  [STANDING_NOTE] = "notes",
-                                                 NULL};
+                                                 nullptr};
     json_t *totals = counts_to_json(standing_names, summary->standings);
     json_t *document = json_pack("{si ss so}", "schema", MODEL_SCHEMA, "gpufault", GPUFAULT_VERSION,
                                  "summary", totals);

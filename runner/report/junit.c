@@ -12,7 +12,7 @@ static void write_failure(GString *xml, const struct summary *summary, const str
 {
     /* The trial's own findings, gathered as if the sweep had no other. */
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     const struct printer printer = {.out = text};
 
     g_ptr_array_add(alone, (struct trial *)trial);
@@ -73,7 +73,7 @@ static void add_no_pass(struct cases *cases, const char *reason)
 void junit_write(GString *out, const struct summary *summary)
 {
     const struct sweep *sweep = summary->sweep;
-    g_autoptr(GString) xml = g_string_new(NULL);
+    g_autoptr(GString) xml = g_string_new(nullptr);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *timestamp = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S");
     struct cases cases = {.xml = xml};

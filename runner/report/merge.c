@@ -2,7 +2,7 @@
 
 #include "report/wording.h"
 
-enum { LISTED_SHARDS = 20 };
+constexpr int LISTED_SHARDS = 20;
 
 static bool part_matches(const struct sweep *first, const struct sweep *part, struct error *err)
 {
@@ -23,7 +23,7 @@ static bool part_matches(const struct sweep *first, const struct sweep *part, st
 /* Tells a lone command's trials from the other parts' by naming it as a test. */
 static void part_name_command(struct sweep *part)
 {
-    struct clean_run *run = part->clean_runs->len == 1 ? part->clean_runs->pdata[0] : NULL;
+    struct clean_run *run = part->clean_runs->len == 1 ? part->clean_runs->pdata[0] : nullptr;
 
     if (!run || run->test)
         return;
@@ -67,7 +67,7 @@ static bool part_claim(GHashTable *owners, const struct sweep *part, char *name,
 
 static void note_missing_shards(struct sweep *merged, GHashTable *owners, int shard_count)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) list = g_string_new(nullptr);
     int missing = shard_count - (int)g_hash_table_size(owners);
 
     if (missing <= 0)
@@ -113,18 +113,18 @@ static void part_move(struct sweep *merged, struct sweep *part)
 
 struct sweep *sweeps_merge(struct sweep **parts, char **names, size_t count, struct error *err)
 {
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     struct error problem;
 
     for (size_t i = 0; i < count; i++) {
         if (!part_matches(parts[0], parts[i], &problem)) {
             error_set(err, "cannot merge %s and %s: %s", names[0], names[i], problem.message);
-            return NULL;
+            return nullptr;
         }
         if (count > 1 && parts[i]->shard == 0)
             part_name_command(parts[i]);
         if (!part_claim(owners, parts[i], names[i], err))
-            return NULL;
+            return nullptr;
     }
 
     struct sweep *merged = sweep_new();
@@ -133,7 +133,7 @@ struct sweep *sweeps_merge(struct sweep **parts, char **names, size_t count, str
     merged->device = g_strdup(parts[0]->device);
     merged->memory = g_strdup(parts[0]->memory);
     merged->random_spec = g_strdup(parts[0]->random_spec);
-    merged->plan = count == 1 || parts[0]->shard > 0 ? g_strdup(parts[0]->plan) : NULL;
+    merged->plan = count == 1 || parts[0]->shard > 0 ? g_strdup(parts[0]->plan) : nullptr;
     for (size_t i = 0; i < count; i++)
         part_move(merged, parts[i]);
     note_missing_shards(merged, owners, parts[0]->shard_count);

@@ -9,7 +9,7 @@ struct policy {
 };
 
 /* Adds the verdicts and kinds in `words`, separated by commas or spaces. */
-bool policy_forbid(struct policy *policy, const char *words, struct error *err);
+[[nodiscard]] bool policy_forbid(struct policy *policy, const char *words, struct error *err);
 
 /* Whether `trial` has a finding, or would have after policy_apply(). */
 bool policy_fails(const struct policy *policy, const struct trial *trial);
@@ -18,4 +18,4 @@ bool policy_fails(const struct policy *policy, const struct trial *trial);
 void policy_apply(const struct policy *policy, struct trial *trial);
 
 /* Reads the name of a kind as people type it. */
-bool finding_kind_parse(const char *word, enum finding_kind *kind, struct error *err);
+[[nodiscard]] bool finding_kind_parse(const char *word, enum finding_kind *kind, struct error *err);

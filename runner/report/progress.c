@@ -3,12 +3,13 @@
 #include "model/intern.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { REDRAW_US = 100000, BAR_WIDTH = 24, ESTIMATE_AFTER_US = 2000000 };
+constexpr int REDRAW_US = 100000;
+constexpr int BAR_WIDTH = 24;
+constexpr int ESTIMATE_AFTER_US = 2000000;
 
 static struct {
     bool drawn;

@@ -50,15 +50,15 @@ void report_add_flags(GOptionContext *context)
          "Accept every finding, and write them to this file", "FILE"},
         {"fail-on", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags.fail_on,
          "Also fail on these verdicts or kinds of note, such as aborted", "LIST"},
-        {"strict", 0, 0, G_OPTION_ARG_NONE, &flags.strict, "Make every note a finding", NULL},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &flags.strict, "Make every note a finding", nullptr},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &flags.verbose,
-         "Show notes and accepted findings in full, and whole call stacks", NULL},
+         "Show notes and accepted findings in full, and whole call stacks", nullptr},
         {"color", 0, 0, G_OPTION_ARG_STRING, &flags.colour,
          "Colour the report: auto, always or never", "WHEN"},
         {0},
     };
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, entries, nullptr);
 }
 
 static bool colour_is(const char *choice)
@@ -111,7 +111,7 @@ const char *report_find_output(bool (*matches)(const char *path, void *data), vo
     for (int file = 0; file < FILE_COUNT; file++)
         if (flags.paths[file] && matches(flags.paths[file], data))
             return flags.paths[file];
-    return NULL;
+    return nullptr;
 }
 
 bool report_trial_fails(const struct trial *trial)
@@ -131,11 +131,11 @@ static bool path_is_stdout(const char *path, void *unused G_GNUC_UNUSED)
 
 static void print_to_terminal(const struct summary *summary, unsigned unused_entries)
 {
-    FILE *stream = report_find_output(path_is_stdout, NULL) ? stderr : stdout;
+    FILE *stream = report_find_output(path_is_stdout, nullptr) ? stderr : stdout;
     const char *no_colour = g_getenv("NO_COLOR");
     bool can_colour = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     bool colour = colour_is("always") || (colour_is("auto") && can_colour);
     const struct printer printer = {text, colour ? MEDIUM_COLOUR : MEDIUM_PLAIN, flags.verbose};
 
@@ -157,7 +157,7 @@ static bool write_files(const struct summary *summary, json_t *to_accept, struct
     bool all_written = true;
 
     for (int file = 0; file < FILE_COUNT; file++) {
-        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GString) text = g_string_new(nullptr);
 
         if (!flags.paths[file])
             continue;
@@ -187,7 +187,7 @@ static int exit_status(const struct summary *summary, struct error *err)
 
 int report_finish(struct sweep *sweep, struct error *err)
 {
-    json_auto_t *to_accept = NULL;
+    json_auto_t *to_accept = nullptr;
     unsigned unused_entries = 0;
     struct summary summary;
 

@@ -10,7 +10,7 @@ void report_add_flags(GOptionContext *context);
 
 /* Checks those flags, reads the accepted findings and refuses paths that cannot be written. Call
  * it before any long work. */
-bool report_prepare(struct error *err);
+[[nodiscard]] bool report_prepare(struct error *err);
 
 /* The first path to be written that `matches`, or NULL. */
 const char *report_find_output(bool (*matches)(const char *path, void *data), void *data);

@@ -20,12 +20,12 @@ static char *source_root(void)
     g_autofree char *folder = g_strdup(current);
 
     for (char *slash; (slash = strrchr(folder, '/')); *slash = '\0') {
-        g_autofree char *marker = g_build_filename(folder, ".git", NULL);
+        g_autofree char *marker = g_build_filename(folder, ".git", nullptr);
 
         if (g_file_test(marker, G_FILE_TEST_EXISTS))
-            return g_build_filename(folder, "/", NULL);
+            return g_build_filename(folder, "/", nullptr);
     }
-    return g_build_filename(current, "/", NULL);
+    return g_build_filename(current, "/", nullptr);
 }
 
 static json_t *message(const char *bytes)
@@ -54,18 +54,19 @@ static json_t *artifact(const struct sarif *sarif, const char *path)
 
 static json_t *location(const struct sarif *sarif, const struct frame *frame, const char *note)
 {
-    const char *path = !frame ? NULL : frame->file ? frame->file : frame->module;
+    const char *path = !frame ? nullptr : frame->file ? frame->file : frame->module;
     json_t *physical =
         json_pack("{so}", "artifactLocation", artifact(sarif, path ? path : "unknown"));
-    json_t *json =
-        json_pack("{so so*}", "physicalLocation", physical, "message", note ? message(note) : NULL);
+    json_t *json = json_pack("{so so*}", "physicalLocation", physical, "message",
+                             note ? message(note) : nullptr);
 
     if (frame && frame->file && frame->line > 0)
         json_object_set_new(
             physical, "region",
             json_pack("{si so* so*}", "startLine", frame->line, "startColumn",
-                      frame->column > 0 ? json_integer(frame->column) : NULL, "snippet",
-                      frame->source ? json_pack("{so}", "text", json_text(frame->source)) : NULL));
+                      frame->column > 0 ? json_integer(frame->column) : nullptr, "snippet",
+                      frame->source ? json_pack("{so}", "text", json_text(frame->source))
+                                    : nullptr));
     if (frame && frame->function)
         json_object_set_new(json, "logicalLocations",
                             json_pack("[{so ss}]", "fullyQualifiedName", json_text(frame->function),
@@ -105,8 +106,8 @@ static json_t *stacks(const struct sarif *sarif, const struct trial *trial)
     json_t *frames = json_array();
 
     for (unsigned i = 0; trial->stack && i < trial->stack->len; i++)
-        json_array_append_new(
-            frames, json_pack("{so}", "location", location(sarif, trial->stack->pdata[i], NULL)));
+        json_array_append_new(frames, json_pack("{so}", "location",
+                                                location(sarif, trial->stack->pdata[i], nullptr)));
     return json_pack("[{so so}]", "message", message(outcome), "frames", frames);
 }
 
@@ -120,7 +121,7 @@ static json_t *result(const struct sarif *sarif, const struct group *group)
     json_t *json = json_pack(
         "{ss si ss so s[o] so so s{ss} s{so ss so}}", "ruleId", finding_kind_names[finding->kind],
         "ruleIndex", finding->kind, "level", group->standing == STANDING_NOTE ? "note" : "error",
-        "message", message(text), "locations", location(sarif, group->frame, NULL),
+        "message", message(text), "locations", location(sarif, group->frame, nullptr),
         "relatedLocations", related_locations(sarif, group->lead), "stacks", stacks(sarif, trial),
         "partialFingerprints", "gpufault/v1", digest, "properties", "spec", json_text(trial->spec),
         "verdict", verdict_names[trial->verdict], "repeat", json_text(repeat));

@@ -20,7 +20,7 @@ static const char *why_no_pass(const struct summary *summary)
             return gap->message;
     }
     if (unjudged < sweep->trials->len || is_spare_shard)
-        return NULL;
+        return nullptr;
     if (sweep->trials->len > 0)
         return "nothing could be judged: every trial was not-reached or inconclusive";
     if (sweep->sites->len > 0 || sweep_is_partial(sweep))
@@ -80,7 +80,7 @@ char *summary_headline(const struct summary *summary)
     unsigned notes = summary->standings[STANDING_NOTE];
     unsigned unjudged = summary->verdicts[VERDICT_INCONCLUSIVE];
     const char *noun = accepted ? "new finding" : "finding";
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     /* A chaos run in which no fault happened to fire is only a wasted draw. */
     if (summary->sweep->mode == MODE_SWEEP)
@@ -104,7 +104,7 @@ char *summary_effort(const struct summary *summary)
 {
     const struct sweep *sweep = summary->sweep;
     bool simulated = sweep->device && g_str_has_prefix(sweep->device, "sim");
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     const char *separator = " (";
 
     g_string_printf(text, "%u %s%s on %s in %.1f s", sweep->trials->len,

@@ -1,7 +1,8 @@
 #include "report/formats.h"
 #include "report/text.h"
 
-enum { SHOWN_NOTES = 10, SHOWN_UNJUDGED = 10 };
+constexpr int SHOWN_NOTES = 10;
+constexpr int SHOWN_UNJUDGED = 10;
 
 static void print_hidden(const struct printer *printer, unsigned count, unsigned limit,
                          const char *what)

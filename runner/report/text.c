@@ -1,6 +1,5 @@
 #include "report/text.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* The length of the colour code at `text`, or 0. */

@@ -23,7 +23,7 @@ static void append_words(GString *line, char **words)
 
 char *clean_run_line(const struct clean_run *run)
 {
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
 
     append_words(line, run->command);
     return g_string_free(line, false);
@@ -37,7 +37,7 @@ static bool trial_is_random(const struct trial *trial)
 
 char *trial_variables(const struct trial *trial)
 {
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
 
     append_word(line, "FAULT_SPEC=", trial->spec);
     if (trial_is_random(trial))
@@ -47,7 +47,7 @@ char *trial_variables(const struct trial *trial)
 
 char *trial_seed_text(const struct trial *trial)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_string_printf(text, "%s fired %d fault%s", trial->seed, trial->faults_fired,
                     plural(trial->faults_fired));
@@ -64,7 +64,7 @@ char *trial_repeat_line(const struct summary *summary, const struct trial *trial
     if (!run || !run->command)
         return trial_variables(trial);
 
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
 
     if (run->directory || (run->environment && *run->environment)) {
         g_string_append(line, "env");
@@ -86,7 +86,7 @@ char *trial_repeat_line(const struct summary *summary, const struct trial *trial
 
 char *trial_outcome(const struct trial *trial)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     if (trial->faults->len > 1)
         g_string_printf(text, "%u calls failed", trial->faults->len);
@@ -112,7 +112,7 @@ char *rank_state_text(const struct rank_state *rank)
 {
     const struct frame *frame = stack_user_frame(rank->stack);
     g_autofree char *place = frame_place(frame);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_string_printf(text, "rank %d %s", rank->rank, rank->failed ? "took the fault and " : "");
     if (rank->waits_in)

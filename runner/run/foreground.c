@@ -9,7 +9,7 @@
 static void prepare_child(void *signals)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, signals, NULL);
+    sigprocmask(SIG_SETMASK, signals, nullptr);
 }
 
 static int wait_passing_signals(GPid child, const sigset_t *signals)
@@ -32,7 +32,7 @@ int foreground_run(char **command, char **environment)
     static const int passed[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     const GSpawnFlags how = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                             G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     sigset_t signals, earlier;
     GPid child;
 
@@ -42,7 +42,8 @@ int foreground_run(char **command, char **environment)
     /* If our caller ignores it, the command's status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &earlier);
-    if (g_spawn_async(NULL, command, environment, how, prepare_child, &earlier, &child, &problem))
+    if (g_spawn_async(nullptr, command, environment, how, prepare_child, &earlier, &child,
+                      &problem))
         return wait_passing_signals(child, &signals);
     fprintf(stderr, "gpufault: %s\n", problem->message);
     return problem->code == G_SPAWN_ERROR_NOENT ? -127 : -126;
@@ -60,6 +61,6 @@ int foreground_end_as(int wait_status)
     raise(WTERMSIG(wait_status));
     sigemptyset(&fatal);
     sigaddset(&fatal, WTERMSIG(wait_status));
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    sigprocmask(SIG_UNBLOCK, &fatal, nullptr);
     return 128 + WTERMSIG(wait_status);
 }

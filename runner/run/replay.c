@@ -5,7 +5,8 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { LOG_SCHEMA = 1, MAX_LINE_BYTES = 64 << 10 };
+constexpr int LOG_SCHEMA = 1;
+constexpr int MAX_LINE_BYTES = 64 << 10;
 
 /* Faults that differ only in their call become one rule: head, calls, tail. */
 struct merged {
@@ -36,9 +37,9 @@ static bool add_fault(struct replay *replay, const char *spec, const char *proce
     if (g_strv_length(fields) < 2 || strpbrk(spec, ",;#\r\n") || strpbrk(process, ":,;#\r\n"))
         return error_set(err, "its spec is not one rule");
 
-    char *tail =
-        g_strconcat(fields[2] ? ":" : "", fields[2] ? fields[2] : "", ":process=", process, NULL);
-    char *key = g_strconcat(fields[0], tail, NULL);
+    char *tail = g_strconcat(fields[2] ? ":" : "", fields[2] ? fields[2] : "", ":process=", process,
+                             nullptr);
+    char *key = g_strconcat(fields[0], tail, nullptr);
     struct merged *merged = g_hash_table_lookup(replay->by_rest, key);
 
     if (merged) {
@@ -102,11 +103,11 @@ static bool add_lines(struct replay *replay, FILE *log, const char *name, struct
 char *replay_spec(FILE *log, const char *name, struct error *err)
 {
     g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(merged_free);
-    g_autoptr(GHashTable) by_rest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) pids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_rest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GHashTable) pids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 
     if (!add_lines(&(struct replay){rules, by_rest, pids}, log, name, err))
-        return NULL;
+        return nullptr;
 
     GString *spec = g_string_new("");
 

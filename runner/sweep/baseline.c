@@ -23,10 +23,10 @@ bool baseline_take(const struct subject *subject, int64_t deadline_us, struct ba
                    struct error *err)
 {
     struct batch batch = {.subject = subject, .deadline_us = deadline_us};
-    struct request no_fault = {0};
-    struct outcome *clean, *again = NULL;
+    struct request no_fault = {};
+    struct outcome *clean, *again = nullptr;
 
-    *baseline = NULL;
+    *baseline = nullptr;
     if (!restart_engine_run_one(batch, &no_fault, &clean, err))
         return false;
     if (!clean)

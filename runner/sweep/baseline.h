@@ -15,8 +15,8 @@ struct baseline *baseline_new(struct outcome *clean, struct outcome *again);
 void baseline_free(struct baseline *baseline);
 
 /* Makes the clean runs. Sets `*baseline`, to NULL if they were cut off. */
-bool baseline_take(const struct subject *subject, int64_t deadline_us, struct baseline **baseline,
-                   struct error *err);
+[[nodiscard]] bool baseline_take(const struct subject *subject, int64_t deadline_us,
+                                 struct baseline **baseline, struct error *err);
 
 /* Adds the clean run to `sweep`, with the gaps that it shows. */
 void baseline_report(const struct baseline *baseline, const struct subject *subject,

@@ -9,7 +9,7 @@ bool confirm_is_wanted(const struct trial *trial)
 
 static char *cause_of(const struct trial *trial, const struct finding *finding)
 {
-    GString *cause = g_string_new(NULL);
+    GString *cause = g_string_new(nullptr);
     const GPtrArray *stack = trial->stack;
 
     for (unsigned index = 0; index < finding->locations->len; index++) {
@@ -53,7 +53,7 @@ static void give_up_on(struct trial *trial, char *reason)
         struct finding *finding = g_ptr_array_steal_index(trial->findings, 0);
         g_autofree char *message = finding->message;
 
-        finding->message = g_strconcat("seen only once: ", message, NULL);
+        finding->message = g_strconcat("seen only once: ", message, nullptr);
         g_ptr_array_add(trial->notes, finding);
     }
 }
@@ -85,7 +85,7 @@ static bool run_again(const struct confirmer *confirmer, const struct request *r
     batch.patience = patience_doubled(batch.patience);
     if (!restart_engine_run_one(batch, request, &outcome, err))
         return false;
-    *again = outcome ? judge(confirmer->baseline, outcome, confirmer->symbols) : NULL;
+    *again = outcome ? judge(confirmer->baseline, outcome, confirmer->symbols) : nullptr;
     outcome_free(outcome);
     return true;
 }
@@ -104,7 +104,7 @@ bool confirm_trial(struct confirmer *confirmer, const struct request *request, s
                    struct error *err)
 {
     if (!confirmer->confirmed)
-        confirmer->confirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        confirmer->confirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     for (bool is_first = true; confirm_is_wanted(*trial) && !is_known(confirmer, *trial);
          is_first = false) {
         enum verdict verdict = (*trial)->verdict;

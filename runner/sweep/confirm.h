@@ -15,7 +15,7 @@ bool confirm_is_wanted(const struct trial *trial);
 
 /* Runs `request` again, unless all that `*trial` found has been confirmed at the same cause. Leaves
  * in `*trial`, which it may replace, only what happened twice. */
-bool confirm_trial(struct confirmer *confirmer, const struct request *request, struct trial **trial,
-                   struct error *err);
+[[nodiscard]] bool confirm_trial(struct confirmer *confirmer, const struct request *request,
+                                 struct trial **trial, struct error *err);
 
 void confirmer_clear(struct confirmer *confirmer);

@@ -11,7 +11,7 @@ static json_t *property(json_t *test, const char *name)
     json_array_foreach (json_object_get(test, "properties"), index, entry)
         if (g_strcmp0(json_string_value(json_object_get(entry, "name")), name) == 0)
             return json_object_get(entry, "value");
-    return NULL;
+    return nullptr;
 }
 
 static char **texts_of(json_t *array)
@@ -36,12 +36,12 @@ static char *modified(const char *old, const char *original, const char *operati
                                                                     : "";
 
     if (g_str_has_suffix(operation, "_append"))
-        return g_strconcat(old ? old : "", separator, operand, NULL);
+        return g_strconcat(old ? old : "", separator, operand, nullptr);
     if (g_str_has_suffix(operation, "_prepend"))
-        return g_strconcat(operand, separator, old, NULL);
+        return g_strconcat(operand, separator, old, nullptr);
     if (g_str_equal(operation, "reset"))
         return g_strdup(original);
-    return g_str_equal(operation, "set") ? g_strdup(operand) : NULL;
+    return g_str_equal(operation, "set") ? g_strdup(operand) : nullptr;
 }
 
 static char **test_environment(json_t *test, char **own)
@@ -61,7 +61,7 @@ static char **test_environment(json_t *test, char **own)
 
     for (char **step = steps; *step; step++) {
         g_auto(GStrv) parts = g_strsplit(*step, "=", 2);
-        char *operand = g_strv_length(parts) == 2 ? strchr(parts[1], ':') : NULL;
+        char *operand = g_strv_length(parts) == 2 ? strchr(parts[1], ':') : nullptr;
 
         if (!operand)
             continue;
@@ -126,18 +126,19 @@ static bool add_test(GPtrArray *subjects, json_t *test, struct error *err)
 
 GPtrArray *ctest_subjects(const char *folder, const char *pattern, struct error *err)
 {
-    const char *command[] = {"ctest", "--show-only=json-v1", "-R", pattern ? pattern : ".", NULL};
+    const char *command[] = {"ctest", "--show-only=json-v1", "-R", pattern ? pattern : ".",
+                             nullptr};
     g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *text = NULL;
+    g_autoptr(GError) problem = nullptr;
+    g_autofree char *text = nullptr;
 
-    if (!g_spawn_sync(folder, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL,
-                      NULL, &problem)) {
+    if (!g_spawn_sync(folder, (char **)command, nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr,
+                      &text, nullptr, nullptr, &problem)) {
         error_set(err, "cannot ask ctest about %s: %s", folder, problem->message);
-        return NULL;
+        return nullptr;
     }
 
-    json_t *suite = json_loads(text, 0, NULL);
+    json_t *suite = json_loads(text, 0, nullptr);
     bool is_good = true;
     size_t index;
     json_t *test;
@@ -149,5 +150,5 @@ GPtrArray *ctest_subjects(const char *folder, const char *pattern, struct error 
         is_good =
             error_set(err, "ctest lists no test to sweep in %s; give --ctest a build folder%s",
                       folder, pattern ? ", and check --tests" : "");
-    return is_good ? g_steal_pointer(&subjects) : NULL;
+    return is_good ? g_steal_pointer(&subjects) : nullptr;
 }

@@ -6,19 +6,19 @@
 static char *task_file(pid_t pid, const char *thread, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/task/%s/%s", (int)pid, thread, name);
-    char *text = NULL;
+    char *text = nullptr;
 
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+    return g_file_get_contents(path, &text, nullptr, nullptr) ? text : g_strdup("");
 }
 
 static bool waits_without_limit(pid_t pid, const char *thread)
 {
-    enum { FUTEX_TIMEOUT_FIELD = 4 };
+    constexpr int FUTEX_TIMEOUT_FIELD = 4;
     g_autofree char *name = task_file(pid, thread, "comm");
     g_autofree char *status = task_file(pid, thread, "status");
     g_autofree char *line = task_file(pid, thread, "syscall");
     g_auto(GStrv) fields = g_strsplit(line, " ", -1);
-    bool is_main_thread = strtol(thread, NULL, 10) == pid;
+    bool is_main_thread = strtol(thread, nullptr, 10) == pid;
 
     /* The driver's own threads wake on timers, and never help the program on. */
     if ((g_str_has_prefix(name, "cuda") && !is_main_thread) || strstr(status, "State:\tZ"))
@@ -26,7 +26,7 @@ static bool waits_without_limit(pid_t pid, const char *thread)
     if (g_strv_length(fields) <= FUTEX_TIMEOUT_FIELD)
         return false;
 
-    long call = strtol(fields[0], NULL, 10);
+    long call = strtol(fields[0], nullptr, 10);
 
     if (call == SYS_futex)
         return g_str_equal(fields[FUTEX_TIMEOUT_FIELD], "0x0");
@@ -36,7 +36,7 @@ static bool waits_without_limit(pid_t pid, const char *thread)
 static bool is_asleep(pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)pid);
-    g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) threads = g_dir_open(path, 0, nullptr);
 
     for (const char *thread; threads && (thread = g_dir_read_name(threads));)
         if (!waits_without_limit(pid, thread))

@@ -27,12 +27,12 @@ struct batch {
 
 /* Starts a fresh process for each request. Runs that had not started at an interrupt or at the
  * deadline get no outcome. Fails if the command cannot start. */
-bool restart_engine_run(const struct batch *batch, struct error *err);
+[[nodiscard]] bool restart_engine_run(const struct batch *batch, struct error *err);
 
 /* Runs a batch of one request that has no `finished`. Sets `*outcome`, to NULL if it was cut off.
  */
-bool restart_engine_run_one(struct batch batch, const struct request *request,
-                            struct outcome **outcome, struct error *err);
+[[nodiscard]] bool restart_engine_run_one(struct batch batch, const struct request *request,
+                                          struct outcome **outcome, struct error *err);
 
 /* Whether an interrupt has come, or `deadline_us` has passed. */
 bool engine_must_stop(int64_t deadline_us);

@@ -7,12 +7,10 @@
 
 #include <stdio.h>
 
-enum {
-    /* A host costs about one restart, so it must have a few trials to pay for itself. */
-    TRIALS_FOR_A_HOST = 4,
-    /* With this many forks in a row wasted, the rest are not tried. */
-    WASTED_FORK_LIMIT = 64,
-};
+/* A host costs about one restart, so it must have a few trials to pay for itself. */
+constexpr int TRIALS_FOR_A_HOST = 4;
+/* With this many forks in a row wasted, the rest are not tried. */
+constexpr int WASTED_FORK_LIMIT = 64;
 
 struct attempt {
     struct fork_trial trial; /* first, for sorting */
@@ -91,7 +89,7 @@ static const char *need_shown_by(const struct forking *forking, const struct tra
         return "a recording of its own";
     if (lacks_usual_failures(forking->baseline, trace->processes->pdata[0]))
         return "the real device, for a call that always fails";
-    return NULL;
+    return nullptr;
 }
 
 static void ended(unsigned trial, struct outcome *outcome, const char *need, void *data)
@@ -126,9 +124,8 @@ static bool run_hosts(struct forking *forking, unsigned count, struct error *err
     return have_started;
 }
 
-static void say_need(void *need, void *count, void *unused)
+static void say_need(void *need, void *count, void *)
 {
-    (void)unused;
     fprintf(stderr, "gpufault: restarting %u trial(s) that would need %s\n",
             GPOINTER_TO_UINT(count), (const char *)need);
 }
@@ -146,7 +143,7 @@ static void say_needs(const GArray *attempts)
                 GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(counts, need)) + 1));
     }
     progress_clear();
-    g_hash_table_foreach(counts, say_need, NULL);
+    g_hash_table_foreach(counts, say_need, nullptr);
 }
 
 /* In the order of the batch, which has the most telling trials first. */

@@ -5,5 +5,5 @@
 
 /* As restart_engine_run(), to which it hands every trial that a fork cannot do exactly. Unless it
  * `insists`, it stops forking where that does not pay. If it does, it says why it restarted. */
-bool fork_engine_run(const struct batch *batch, const struct baseline *baseline, bool insists,
-                     struct error *err);
+[[nodiscard]] bool fork_engine_run(const struct batch *batch, const struct baseline *baseline,
+                                   bool insists, struct error *err);

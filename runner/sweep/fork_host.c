@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NO_TRIAL = -1 };
+constexpr int NO_TRIAL = -1;
 
 struct host {
     struct running running; /* first, so that either pointer gives the other */
@@ -69,7 +69,7 @@ static const char *need_shown_by(int wait_status)
         return "the watchdog";
     if (signal == SIGSYS)
         return "a system call with signals blocked, as for a new thread";
-    return signal == SIGSEGV || signal == SIGBUS ? "a crash of its own" : NULL;
+    return signal == SIGSEGV || signal == SIGBUS ? "a crash of its own" : nullptr;
 }
 
 static struct outcome *trial_outcome(const struct host *host, struct process *process,
@@ -96,18 +96,18 @@ static void restore(struct output *output, struct output *saved)
 {
     output_clear(output);
     *output = *saved;
-    *saved = (struct output){0};
+    *saved = (struct output){};
 }
 
 static void end_trial(struct host *host, struct process *process, int wait_status)
 {
     g_autofree char *need = host->need ? host->need : g_strdup(need_shown_by(wait_status));
-    struct outcome *outcome = need ? NULL : trial_outcome(host, process, wait_status);
+    struct outcome *outcome = need ? nullptr : trial_outcome(host, process, wait_status);
     unsigned trial = host->trial;
 
     restore(&process->out, &host->out);
     restore(&process->err, &host->err);
-    host->need = NULL;
+    host->need = nullptr;
     host->trial = NO_TRIAL;
     host->paused_us += g_get_monotonic_time() - host->trial_us;
     host->running.watchdog.progress_s = process->elapsed_s;
@@ -143,20 +143,20 @@ static void watch(struct process *process)
 /* Open at both ends, so that neither side ever waits for the other to open it. */
 static int make_pipe(const char *folder, const char *name)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
 
     return mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
 }
 
 static bool furnish(struct host *host, const char *folder, const GArray *plan, struct error *err)
 {
-    g_autofree char *path = g_build_filename(folder, FORK_PLAN_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, FORK_PLAN_FILE, nullptr);
     size_t size = plan->len * sizeof(struct fork_trial);
 
-    host->trial_folder = g_build_filename(folder, FORK_TRIAL_FOLDER, NULL);
+    host->trial_folder = g_build_filename(folder, FORK_TRIAL_FOLDER, nullptr);
     return (mkdir(folder, 0700) == 0 &&
             g_file_set_contents_full(path, plan->data, size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                     NULL) &&
+                                     nullptr) &&
             (host->messages = make_pipe(folder, FORK_MESSAGE_PIPE)) >= 0 &&
             (host->answers = make_pipe(folder, FORK_ANSWER_PIPE)) >= 0) ||
            error_set(err, "cannot write in %s: %s", folder, g_strerror(errno));
@@ -173,9 +173,9 @@ bool fork_host_start(struct process_pool *pool, const struct batch *batch, const
                           .trial = NO_TRIAL,
                           .started_us = g_get_monotonic_time()};
     if (running_init(&host->running, batch, err)) {
-        g_autofree char *folder = g_build_filename(host->running.folder, "fork", NULL);
-        g_autofree char *variable = g_strconcat(FORK_VARIABLE "=", folder, NULL);
-        struct request request = {.variables = (char *[]){variable, NULL}};
+        g_autofree char *folder = g_build_filename(host->running.folder, "fork", nullptr);
+        g_autofree char *variable = g_strconcat(FORK_VARIABLE "=", folder, nullptr);
+        struct request request = {.variables = (char *[]){variable, nullptr}};
 
         if (furnish(host, folder, plan, err) &&
             running_start(

@@ -14,8 +14,9 @@ struct fork_listener {
 };
 
 /* `plan` is of struct fork_trial. */
-bool fork_host_start(struct process_pool *pool, const struct batch *batch, const GArray *plan,
-                     const struct fork_listener *listener, struct error *err);
+[[nodiscard]] bool fork_host_start(struct process_pool *pool, const struct batch *batch,
+                                   const GArray *plan, const struct fork_listener *listener,
+                                   struct error *err);
 
 /* Frees a host's process, once the pool has returned it. */
 void fork_host_free(struct process *process);

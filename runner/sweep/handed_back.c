@@ -19,7 +19,7 @@ static struct levels levels_of(const struct hearing *hearing, const struct recor
 {
     GPtrArray *stack = recording_name_frames(process, hearing->symbols, frames, depth);
     unsigned count = stack->len;
-    const struct frame *outermost = count > 0 ? stack->pdata[count - 1] : NULL;
+    const struct frame *outermost = count > 0 ? stack->pdata[count - 1] : nullptr;
 
     if (count > 1 && is_in_c_library(stack, count - 2) &&
         (!outermost->function || g_str_equal(outermost->function, "_start")))
@@ -38,7 +38,7 @@ static void levels_clear(struct levels *levels)
 
 static const struct frame *at(const struct levels *levels, unsigned level)
 {
-    return level < levels->count ? levels->stack->pdata[levels->count - 1 - level] : NULL;
+    return level < levels->count ? levels->stack->pdata[levels->count - 1 - level] : nullptr;
 }
 
 /* The compiler's pieces of a function have names such as "solve.cold" and "f() [clone .cold]". */
@@ -230,7 +230,7 @@ bool handed_back(const struct hearing *hearing, const struct fired *fault,
     LEVELS holding = levels_of(hearing, fault->process, acquiring->frames, acquiring->depth);
     int level = common_level(&failing, &holding);
 
-    *name = NULL;
+    *name = nullptr;
     /* A failure that nobody saw was handed to nobody. An acquisition's shows in its output too. */
     if (fault->event->kind == EVENT_FAULT && !fault->function->acquires &&
         (fault->event->detail & (FAULT_STATUS_DROPPED | FAULT_STATUS_SHELVED)))

@@ -31,7 +31,7 @@ void hearing_decide(struct hearing *hearing, enum verdict verdict, const char *f
 static const char *collect_faults(struct hearing *hearing)
 {
     const GPtrArray *processes = hearing->outcome->trace->processes;
-    const char *unmodelled = NULL;
+    const char *unmodelled = nullptr;
 
     for (unsigned index = 0; index < processes->len; index++) {
         const struct recording *process = processes->pdata[index];

@@ -53,18 +53,18 @@ static const char *excuse_for(const struct hearing *hearing, const struct fired 
         return "the call fails in the clean run too";
     if (has_flag(fault, FAULT_STATUS_DROPPED) ||
         recording_event(fault->process, EVENT_USED_OUTPUT, 0, fault->site->id))
-        return NULL;
+        return nullptr;
     if (outcome_failed(hearing->baseline->clean) && !has_flag(fault, FAULT_STATUS_SHELVED) &&
         !output->has_message && !was_checked(fault))
         return "the clean run fails too, which may hide what it made of the status";
     if (!has_flag(fault, FAULT_STATUS_TESTED) || (output->has_message && !has_plain_substitute) ||
         was_checked(fault))
-        return NULL;
+        return nullptr;
     if (!is_essential)
         return "it tests the status, and may be able to do without";
     if (!hearing->course.resumed && output->has_reference && output->has_all)
         return "it tests the status, and may have got its results another way";
-    return NULL;
+    return nullptr;
 }
 
 static void report_ignored(struct hearing *hearing, const struct fired *fault)

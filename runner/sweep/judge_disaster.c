@@ -11,7 +11,7 @@ static GPtrArray *name_stack(const struct hearing *hearing, const struct recordi
 const struct thread_record *hearing_waiting_thread(const struct hearing *hearing,
                                                    const struct recording *process)
 {
-    const struct thread_record *best = NULL;
+    const struct thread_record *best = nullptr;
     int best_score = -1;
 
     for (unsigned index = 0; index < process->threads->len; index++) {
@@ -32,7 +32,7 @@ const struct thread_record *hearing_waiting_thread(const struct hearing *hearing
 static const struct recording *hung_process(const struct hearing *hearing)
 {
     const GPtrArray *processes = hearing->outcome->trace->processes;
-    const struct recording *best = NULL;
+    const struct recording *best = nullptr;
 
     for (unsigned index = 0; index < processes->len; index++) {
         const struct recording *process = processes->pdata[index];
@@ -52,7 +52,7 @@ static void report_hang(struct hearing *hearing)
 {
     const struct recording *process = hung_process(hearing);
     const struct thread_record *thread = hearing_waiting_thread(hearing, process);
-    const struct site_record *site = thread ? recording_site(process, thread->site) : NULL;
+    const struct site_record *site = thread ? recording_site(process, thread->site) : nullptr;
     const struct stack_record *stack =
         recording_stack(process, STACK_ON_REQUEST, thread ? thread->thread : 0);
     enum hang hang = hearing->outcome->hang;
@@ -121,7 +121,7 @@ static int forbidding_frame(const struct hearing *hearing, const struct recordin
     for (unsigned index = 0; index < stack->depth; index++) {
         g_autoptr(GPtrArray) named =
             recording_name_frames(process, hearing->symbols, &stack->frames[index], 1);
-        const struct frame *frame = named->len > 0 ? named->pdata[named->len - 1] : NULL;
+        const struct frame *frame = named->len > 0 ? named->pdata[named->len - 1] : nullptr;
 
         if (!frame)
             continue;
@@ -142,7 +142,7 @@ static int forbidding_frame(const struct hearing *hearing, const struct recordin
 /* Debug information does not say which of the functions inlined at one address is noexcept. */
 static const struct frame *likeliest_noexcept(GPtrArray *stack)
 {
-    const struct frame *best = NULL;
+    const struct frame *best = nullptr;
 
     for (unsigned index = 0; index < stack->len; index++) {
         const struct frame *frame = stack->pdata[index];
@@ -170,7 +170,7 @@ static bool report_termination(struct hearing *hearing, const struct recording *
     GPtrArray *named = recording_name_frames(process, hearing->symbols, stack->frames + index,
                                              stack->depth - index);
     const struct frame *frame = likeliest_noexcept(named);
-    const char *name = name_short(frame ? frame->function : NULL, "an unnamed function");
+    const char *name = name_short(frame ? frame->function : nullptr, "an unnamed function");
     bool is_alone = frame && frame->file && !((const struct frame *)named->pdata[0])->inlined;
     struct finding *finding =
         finding_add(hearing->trial->findings, FINDING_TERMINATED,

@@ -42,7 +42,7 @@ static const struct event_record *read_after_work(const struct fired *fault)
             event->code == fault->event->code && event->detail)
             return event;
     }
-    return NULL;
+    return nullptr;
 }
 
 void judge_stale_errors(struct hearing *hearing)

@@ -13,7 +13,7 @@ static void describe_wait(const struct hearing *hearing, const struct recording 
                           struct rank_state *rank)
 {
     const struct thread_record *thread = hearing_waiting_thread(hearing, process);
-    const struct site_record *site = thread ? recording_site(process, thread->site) : NULL;
+    const struct site_record *site = thread ? recording_site(process, thread->site) : nullptr;
     const struct stack_record *stack =
         recording_stack(process, STACK_ON_REQUEST, thread ? thread->thread : 0);
 
@@ -52,7 +52,7 @@ static void describe_rank(const struct hearing *hearing, const struct recording 
 void judge_ranks(struct hearing *hearing)
 {
     const GPtrArray *processes = hearing->outcome->trace->processes;
-    const struct recording *busiest = NULL;
+    const struct recording *busiest = nullptr;
 
     if (!hearing->baseline->clean->trace->has_ranks)
         return;

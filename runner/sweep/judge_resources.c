@@ -2,7 +2,7 @@
 #include "sweep/hearing.h"
 #include "symbols/names.h"
 
-enum { LEAKS_SHOWN = 8 };
+constexpr int LEAKS_SHOWN = 8;
 
 /* How many more are left at `site` than the clean run leaves; 0 if that releases none there. */
 static uint64_t left_over(const struct site_record *site, const struct site_total *usual)
@@ -114,7 +114,7 @@ static void judge_process(struct hearing *hearing, const struct fired *injected)
     const struct recording *process = fault->process;
     /* What is still in use, as "not ready" says, may be kept for a later look. */
     bool is_excused = !is_failure(injected) || (clean_up_failed(process) && !carried_on(hearing));
-    const struct site_record *first_noted = NULL;
+    const struct site_record *first_noted = nullptr;
     uint64_t noted = 0;
     unsigned leaks = 0;
 

@@ -24,7 +24,7 @@ static bool is_sticky_code(const struct function *function, int code)
 static void add_with(GPtrArray *plan, struct planned_trial trial, unsigned tier, const char *option)
 {
     const struct function *function = site_function(trial.total->site);
-    GString *spec = g_string_new(NULL);
+    GString *spec = g_string_new(nullptr);
 
     g_string_printf(spec, "%s:%" PRIu64 "%s:", function_name(function), trial.call,
                     trial.persists ? "+" : "");
@@ -122,7 +122,7 @@ static void add_thorough(GPtrArray *plan, const struct planned_trial *first, uin
 /* The stack that is shown ends at main(), so exit() is looked for one frame at a time. */
 static bool runs_after_main(const struct site_total *total, struct symbols *symbols)
 {
-    static const char *const exits[] = {"exit", "__GI_exit", "__run_exit_handlers", NULL};
+    static const char *const exits[] = {"exit", "__GI_exit", "__run_exit_handlers", nullptr};
 
     for (unsigned index = 0; index < total->site->depth; index++) {
         const struct recorded_frame *frame = &total->site->frames[index];
@@ -186,8 +186,8 @@ static bool matches_any(char **globs, const char *name)
 static const char *reason_to_skip(const struct site_total *total, const GPtrArray *stack,
                                   const struct plan_options *options)
 {
-    const struct frame *caller = stack->len > 0 ? stack->pdata[0] : NULL;
-    const char *module = caller ? caller->module : NULL;
+    const struct frame *caller = stack->len > 0 ? stack->pdata[0] : nullptr;
+    const char *module = caller ? caller->module : nullptr;
 
     if (!function_set_has(&options->functions, total->site->function))
         return "its function was not chosen";
@@ -198,7 +198,7 @@ static const char *reason_to_skip(const struct site_total *total, const GPtrArra
         return "the simulated device does not model it";
     if (total->site->counts.failures >= total->site->counts.calls)
         return "it fails in the clean run too";
-    return NULL;
+    return nullptr;
 }
 
 /* Lists a site once, whichever ranks have it. Returns whether it was new. */
@@ -225,7 +225,7 @@ static bool list_site(GHashTable *listed, const struct planned_trial *first, con
 /* The digest is a sum, so that the order in which threads came to their sites does not matter. */
 static void digest_add(struct sweep *sweep, const struct planned_trial *first, enum depth depth)
 {
-    uint64_t digest = sweep->plan ? g_ascii_strtoull(sweep->plan, NULL, 16) : 0;
+    uint64_t digest = sweep->plan ? g_ascii_strtoull(sweep->plan, nullptr, 16) : 0;
 
     g_free(sweep->plan);
     sweep->plan = g_strdup_printf("%016" PRIx64, digest + first->total->key * (2 * depth + 1));

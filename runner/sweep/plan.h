@@ -7,7 +7,7 @@
 enum depth { DEPTH_QUICK, DEPTH_NORMAL, DEPTH_THOROUGH };
 
 /* A thorough sweep fails this many calls of a site one by one, and then its last. */
-enum { THOROUGH_CALL_LIMIT = 100 };
+constexpr int THOROUGH_CALL_LIMIT = 100;
 
 struct plan_options {
     enum depth depth;

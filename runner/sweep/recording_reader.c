@@ -101,7 +101,7 @@ struct recording *recording_parse(GBytes *bytes)
     const struct recording_header *header = g_bytes_get_data(bytes, &size);
 
     if (size < sizeof *header || header->magic != RECORDING_MAGIC)
-        return NULL;
+        return nullptr;
 
     struct recording *recording = g_new0(struct recording, 1);
     uint64_t used = header->used_bytes;
@@ -144,7 +144,7 @@ const struct event_record *recording_event(const struct recording *recording, en
             (!other || event->other == other))
             return event;
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct stack_record *recording_stack(const struct recording *recording,
@@ -156,12 +156,12 @@ const struct stack_record *recording_stack(const struct recording *recording,
         if (stack->cause == cause && (!thread || stack->thread == thread))
             return stack;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *recording_module(const struct recording *recording, const struct recorded_frame *frame)
 {
-    const char *path = frame->module <= MODULE_LIMIT ? recording->modules[frame->module] : NULL;
+    const char *path = frame->module <= MODULE_LIMIT ? recording->modules[frame->module] : nullptr;
 
     return path ? path : "";
 }
@@ -175,7 +175,7 @@ GPtrArray *recording_name_frames(const struct recording *recording, struct symbo
         const char *module = recording_module(recording, &frames[index]);
 
         addresses[index] = (struct code_address){
-            .module = *module ? module : NULL,
+            .module = *module ? module : nullptr,
             .offset = frames[index].offset,
             .exact = frames[index].flags & FRAME_EXACT,
         };

@@ -51,9 +51,8 @@ bool restart_engine_run(const struct batch *batch, struct error *err)
     return !has_failed;
 }
 
-static bool keep_outcome(const struct request *request, struct outcome *outcome, void *place)
+static bool keep_outcome(const struct request *, struct outcome *outcome, void *place)
 {
-    (void)request;
     if (outcome->was_cut_off)
         outcome_free(outcome);
     else
@@ -64,7 +63,7 @@ static bool keep_outcome(const struct request *request, struct outcome *outcome,
 bool restart_engine_run_one(struct batch batch, const struct request *request,
                             struct outcome **outcome, struct error *err)
 {
-    *outcome = NULL;
+    *outcome = nullptr;
     batch.requests = request;
     batch.count = batch.jobs = 1;
     batch.finished = keep_outcome;

@@ -18,7 +18,7 @@ bool running_init(struct running *running, const struct batch *batch, struct err
     if (!scratch)
         return false;
 
-    g_autofree char *folder = g_build_filename(scratch, "run-XXXXXX", NULL);
+    g_autofree char *folder = g_build_filename(scratch, "run-XXXXXX", nullptr);
 
     if (!g_mkdtemp(folder))
         return error_set(err, "cannot make a folder in %s: %s", scratch, g_strerror(errno));
@@ -70,7 +70,7 @@ bool running_start(struct running *running, struct process_pool *pool,
     options.directory = subject->directory;
     options.input = subject->input;
     options.data = running;
-    return process_start(pool, &options, err) != NULL;
+    return process_start(pool, &options, err) != nullptr;
 }
 
 struct outcome *running_outcome(const struct process *process, const char *folder)

@@ -10,13 +10,14 @@ struct running {
 };
 
 /* Makes the folder. Release `running` with running_clear(). */
-bool running_init(struct running *running, const struct batch *batch, struct error *err);
+[[nodiscard]] bool running_init(struct running *running, const struct batch *batch,
+                                struct error *err);
 void running_clear(struct running *running);
 
 /* Completes `options`, which has the callbacks, and starts the process. Its data is `running`. */
-bool running_start(struct running *running, struct process_pool *pool,
-                   const struct request *request, struct process_options options,
-                   struct error *err);
+[[nodiscard]] bool running_start(struct running *running, struct process_pool *pool,
+                                 const struct request *request, struct process_options options,
+                                 struct error *err);
 
 /* The usual callback: it ends a process that hangs, or whose time is up. */
 void running_poll(struct process *process);

@@ -7,10 +7,10 @@
 #include "sweep/fork_engine.h"
 
 /* Trials share a GPU's memory, and too many at once would run out of it for real. */
-enum { JOBS_ON_A_GPU = 4 };
+constexpr int JOBS_ON_A_GPU = 4;
 
 /* Findings wait no longer than this for their second run, so that an interrupt loses few. */
-enum { ROUND_US = 20 * G_USEC_PER_SEC };
+constexpr int ROUND_US = 20 * G_USEC_PER_SEC;
 
 struct session {
     const struct session_options *options;
@@ -160,7 +160,7 @@ static bool run_campaign(struct campaign *campaign, struct error *err)
 bool session_explain_no_calls(const struct outcome *clean, struct error *err)
 {
     g_autofree char *ending = ending_text(clean->exit_status, clean->signal);
-    g_autofree char *said = g_strchomp(g_strconcat(clean->injector, clean->excerpt, NULL));
+    g_autofree char *said = g_strchomp(g_strconcat(clean->injector, clean->excerpt, nullptr));
 
     return error_set(err, "no GPU call was seen, so there is nothing to sweep; the command %s%s%s",
                      ending, *said ? ", and said:\n" : "", said);
@@ -195,7 +195,7 @@ static bool sweep_subject(struct session *session, const struct subject *subject
                           .patience = patience_for(baseline->clean, options->timeout_s),
                           .deadline_us = session->deadline_us};
     struct campaign campaign = {
-        session, {baseline, session->symbols, batch, NULL}, plan, .trials = trials};
+        session, {baseline, session->symbols, batch, nullptr}, plan, .trials = trials};
     bool is_good = run_campaign(&campaign, err);
 
     confirmer_clear(&campaign.confirmer);

@@ -21,8 +21,8 @@ void session_describe(const struct subject *first, const struct session_options 
                       struct sweep *sweep);
 
 /* Says in `err` what a clean run that made no GPU call did instead, and returns false. */
-bool session_explain_no_calls(const struct outcome *clean, struct error *err);
+[[nodiscard]] bool session_explain_no_calls(const struct outcome *clean, struct error *err);
 
 /* Fills `sweep`. Fails if there is nothing to judge. An interrupt is no failure, but a gap. */
-bool session_run(const GPtrArray *subjects, const struct session_options *options,
-                 struct sweep *sweep, struct error *err);
+[[nodiscard]] bool session_run(const GPtrArray *subjects, const struct session_options *options,
+                               struct sweep *sweep, struct error *err);

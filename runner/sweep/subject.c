@@ -16,7 +16,7 @@ struct subject *subject_new(char **command, char **base, struct error *err)
     char **environment = launch_environment(without_rules, err);
 
     if (!environment)
-        return NULL;
+        return nullptr;
 
     struct subject *subject = g_new0(struct subject, 1);
 
@@ -41,8 +41,8 @@ char *subject_device(const struct subject *subject)
     struct settings settings = {.device_count = 1};
     struct error ignored; /* launch_environment() has checked the value */
 
-    settings_apply(&settings, "FAULT_DEVICE",
-                   g_environ_getenv(subject->environment, "FAULT_DEVICE"), &ignored);
+    (void)settings_apply(&settings, "FAULT_DEVICE",
+                         g_environ_getenv(subject->environment, "FAULT_DEVICE"), &ignored);
     if (settings.device == DEVICE_GPU || (settings.device != DEVICE_SIM && driver_is_installed()))
         return g_strdup("gpu");
     return settings.device_count > 1 ? g_strdup_printf("sim:%u", settings.device_count)

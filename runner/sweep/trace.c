@@ -23,7 +23,7 @@ const struct recording *trace_process(const struct trace *trace, int pid)
         if (process->header->pid == pid)
             return process;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A library's destructor that ends in a tail call returns to the C library, as a program's does. */
@@ -93,7 +93,7 @@ struct trace *trace_new(GPtrArray *processes)
 /* Reads the start of a file that the program may have replaced with anything, such as a FIFO. */
 static size_t read_start(const char *folder, const char *name, void *buffer, size_t size)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 
     if (file < 0)
@@ -113,7 +113,7 @@ static bool read_header(const char *folder, const char *name, struct recording_h
 struct trace *trace_load(const char *folder)
 {
     GPtrArray *processes = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, nullptr);
     bool has_lost_one = false;
 
     for (const char *name; files && (name = g_dir_read_name(files));) {
@@ -154,8 +154,8 @@ void trace_free(struct trace *trace)
 
 struct pulse trace_pulse(const char *folder)
 {
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    struct pulse pulse = {0};
+    g_autoptr(GDir) files = g_dir_open(folder, 0, nullptr);
+    struct pulse pulse = {};
 
     for (const char *name; files && (name = g_dir_read_name(files));) {
         struct recording_header header;

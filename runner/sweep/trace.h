@@ -5,7 +5,7 @@
 #include "recording.h"
 #include "symbols/symbols.h"
 
-enum { TRACE_PROCESS_LIMIT = 4096 };
+constexpr int TRACE_PROCESS_LIMIT = 4096;
 
 /* One process. The records point into `bytes`. */
 struct recording {

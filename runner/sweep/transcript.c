@@ -37,22 +37,22 @@ static GRegex *pattern(enum pattern which)
     static GRegex *compiled[PATTERN_COUNT];
 
     if (!compiled[which])
-        compiled[which] = g_regex_new(pattern_texts[which], G_REGEX_RAW, 0, NULL);
+        compiled[which] = g_regex_new(pattern_texts[which], G_REGEX_RAW, 0, nullptr);
     return compiled[which];
 }
 
 static bool says(const char *line, enum pattern which)
 {
-    return g_regex_match(pattern(which), line, 0, NULL);
+    return g_regex_match(pattern(which), line, 0, nullptr);
 }
 
 static char *shape_of(const char *line)
 {
     g_autofree char *plain =
-        g_regex_replace_literal(pattern(PATTERN_NUMBER), line, -1, 0, "#", 0, NULL);
+        g_regex_replace_literal(pattern(PATTERN_NUMBER), line, -1, 0, "#", 0, nullptr);
     char *shape =
-        plain ? g_regex_replace_literal(pattern(PATTERN_PROCESSOR), plain, -1, 0, "@", 0, NULL)
-              : NULL;
+        plain ? g_regex_replace_literal(pattern(PATTERN_PROCESSOR), plain, -1, 0, "@", 0, nullptr)
+              : nullptr;
 
     return shape ? shape : g_strdup(line);
 }
@@ -60,11 +60,11 @@ static char *shape_of(const char *line)
 /* The lines of two texts, without blank ones and without space at their ends. */
 static GPtrArray *lines_of(const char *text, const char *more)
 {
-    g_autofree char *both = g_strconcat(text, "\n", more, NULL);
+    g_autofree char *both = g_strconcat(text, "\n", more, nullptr);
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     char *rest;
 
-    for (char *line = strtok_r(both, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
+    for (char *line = strtok_r(both, "\r\n", &rest); line; line = strtok_r(nullptr, "\r\n", &rest))
         if (*g_strstrip(line))
             g_ptr_array_add(lines, g_strdup(line));
     return lines;
@@ -72,7 +72,7 @@ static GPtrArray *lines_of(const char *text, const char *more)
 
 static GHashTable *text_set_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 }
 
 static GHashTable *set_of(const GPtrArray *lines, char *(*copy)(const char *line))
@@ -132,9 +132,8 @@ void transcript_free(struct transcript *transcript)
     g_free(transcript);
 }
 
-static gboolean starts_with(void *line, void *unused, void *start)
+static gboolean starts_with(void *line, void *, void *start)
 {
-    (void)unused;
     return g_str_has_prefix(line, start);
 }
 

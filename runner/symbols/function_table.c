@@ -19,8 +19,8 @@ GArray *function_table_new(Dwfl_Module *elf)
         GElf_Word section;
         GElf_Sym symbol;
 
-        function.name =
-            dwfl_module_getsym_info(elf, index, &symbol, &function.start, &section, NULL, NULL);
+        function.name = dwfl_module_getsym_info(elf, index, &symbol, &function.start, &section,
+                                                nullptr, nullptr);
         if (!function.name || section == SHN_UNDEF || symbol.st_size == 0 ||
             GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;
@@ -49,5 +49,5 @@ const struct function_symbol *function_table_find(const GArray *table, Dwarf_Add
     }
     return low > 0 && address - functions[low - 1].start < functions[low - 1].size
                ? &functions[low - 1]
-               : NULL;
+               : nullptr;
 }

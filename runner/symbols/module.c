@@ -47,11 +47,12 @@ struct module *module_open(const char *path, bool is_foreign)
 
     module->name = intern(name);
     module->is_foreign = is_foreign;
-    module->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    module->known =
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_ptr_array_unref);
     module->session = dwfl_begin(&callbacks);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         module->elf = dwfl_report_elf(module->session, name, path, -1, 0, true);
-    dwfl_report_end(module->session, NULL, NULL);
+    dwfl_report_end(module->session, nullptr, nullptr);
     return module;
 }
 
@@ -84,10 +85,10 @@ static GArray *unit_ranges(Dwarf *dwarf)
 {
     GArray *ranges = g_array_new(false, false, sizeof(struct unit_range));
     struct unit_range range;
-    Dwarf_CU *unit = NULL;
+    Dwarf_CU *unit = nullptr;
     Dwarf_Addr base;
 
-    while (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0)
+    while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &range.unit, nullptr) == 0)
         for (ptrdiff_t next = 0;
              (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;)
             if (range.start != 0 &&
@@ -101,20 +102,20 @@ static GArray *unit_ranges(Dwarf *dwarf)
 static Dwarf_Die *module_unit(struct module *module, Dwarf_Addr *address)
 {
     Dwarf_Addr bias;
-    Dwarf *dwarf = module->is_foreign ? NULL : dwfl_module_getdwarf(module->elf, &bias);
+    Dwarf *dwarf = module->is_foreign ? nullptr : dwfl_module_getdwarf(module->elf, &bias);
 
     if (!dwarf)
-        return NULL;
+        return nullptr;
     if (!module->units)
         module->units = unit_ranges(dwarf);
     *address -= bias;
     if (module->units->len == 0)
-        return NULL;
+        return nullptr;
 
     struct unit_range *range = bsearch(address, module->units->data, module->units->len,
                                        sizeof *range, compare_with_range);
 
-    return range ? &range->unit : NULL;
+    return range ? &range->unit : nullptr;
 }
 
 static Dwarf_Word die_number(Dwarf_Die *die, int name)
@@ -137,7 +138,7 @@ static void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *fi
                             int column)
 {
     const char *folder = die_string(unit, DW_AT_comp_dir);
-    g_autofree char *path = NULL;
+    g_autofree char *path = nullptr;
 
     if (file && (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder))))
         path = g_canonicalize_filename(file, g_path_is_absolute(file) ? "/" : folder);
@@ -152,7 +153,7 @@ static void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *fi
  * whether anything below `scope` holds it. */
 static bool find_inlined(Dwarf_Die *scope, Dwarf_Addr address, GArray *chain, int depth)
 {
-    enum { DEPTH_LIMIT = 512 };
+    constexpr int DEPTH_LIMIT = 512;
     Dwarf_Die die;
 
     if (depth > DEPTH_LIMIT || dwarf_child(scope, &die) != 0)
@@ -178,11 +179,11 @@ static void add_inlined_frames(GPtrArray *frames, struct frame *outer, Dwarf_Die
                                Dwarf_Addr address)
 {
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(Dwarf_Die));
-    Dwarf_Files *files = NULL;
-    Dwarf_Die split = {0};
+    Dwarf_Files *files = nullptr;
+    Dwarf_Die split = {};
 
-    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-    dwarf_getsrcfiles(unit, &files, NULL);
+    dwarf_cu_info(unit->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+    dwarf_getsrcfiles(unit, &files, nullptr);
     find_inlined(split.cu ? &split : unit, address, chain, 0);
     for (unsigned i = chain->len; i-- > 0;) {
         Dwarf_Die *call = &g_array_index(chain, Dwarf_Die, i);
@@ -192,7 +193,7 @@ static void add_inlined_frames(GPtrArray *frames, struct frame *outer, Dwarf_Die
         inner->inlined = true;
         inner->function = name_readable(linkage_name ? linkage_name : die_string(call, DW_AT_name));
         frame_set_place(outer, unit,
-                        dwarf_filesrc(files, die_number(call, DW_AT_call_file), NULL, NULL),
+                        dwarf_filesrc(files, die_number(call, DW_AT_call_file), nullptr, nullptr),
                         die_number(call, DW_AT_call_line), die_number(call, DW_AT_call_column));
     }
 }
@@ -212,7 +213,7 @@ static void module_describe(struct module *module, struct frame *frame, GPtrArra
     }
 
     Dwarf_Die *unit = module_unit(module, &address);
-    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : nullptr;
     int line = 0;
     int column = 0;
 
@@ -220,7 +221,7 @@ static void module_describe(struct module *module, struct frame *frame, GPtrArra
         return;
     dwarf_lineno(row, &line);
     dwarf_linecol(row, &column);
-    frame_set_place(frame, unit, dwarf_linesrc(row, NULL, NULL), line, column);
+    frame_set_place(frame, unit, dwarf_linesrc(row, nullptr, nullptr), line, column);
     add_inlined_frames(frames, frame, unit, address);
 }
 

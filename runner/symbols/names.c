@@ -3,7 +3,6 @@
 #include "model/intern.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,10 +12,11 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 const char *name_readable(const char *symbol)
 {
     if (!symbol)
-        return NULL;
+        return nullptr;
 
     g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".@"));
-    char *demangled = g_str_has_prefix(stem, "_Z") ? __cxa_demangle(stem, NULL, NULL, NULL) : NULL;
+    char *demangled =
+        g_str_has_prefix(stem, "_Z") ? __cxa_demangle(stem, nullptr, nullptr, nullptr) : nullptr;
     const char *name = intern(demangled ? demangled : *stem ? stem : symbol);
 
     free(demangled);
@@ -26,7 +26,7 @@ const char *name_readable(const char *symbol)
 char *name_bare(const char *name)
 {
     static const char anonymous[] = "(anonymous namespace)::";
-    GString *bare = g_string_new(NULL);
+    GString *bare = g_string_new(nullptr);
     int depth = 0;
 
     for (const char *at = name; *at; at++) {
@@ -62,7 +62,7 @@ const char *name_short(const char *name, const char *unknown)
 
     g_autofree char *bare = name_bare(name);
     const char *last = g_strrstr(bare, "::");
-    const char *before = last ? g_strrstr_len(bare, last - bare, "::") : NULL;
+    const char *before = last ? g_strrstr_len(bare, last - bare, "::") : nullptr;
 
     return intern(before ? before + strlen("::") : bare);
 }

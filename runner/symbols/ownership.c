@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Longer lines are generated code, and would only swell the reports. */
-enum { SOURCE_LINE_LIMIT = 400 };
+constexpr int SOURCE_LINE_LIMIT = 400;
 
 static const char *const foreign_modules[] = {
     "/lib/*",
@@ -28,7 +28,7 @@ static const char *const foreign_modules[] = {
     "*/site-packages/nvidia/*",
     "*/libgpufault.so*",
     "linux-vdso*",
-    NULL,
+    nullptr,
 };
 
 /* What the compiler and our own macros put between the user's line and the call. */
@@ -42,11 +42,11 @@ static const char *const shim_files[] = {
     "*/cublas_v2.h",
     "*/cublasLt.h",
     "*/include/gpufault/*",
-    NULL,
+    nullptr,
 };
 
 static const char *const shim_functions[] = {
-    "*__device_stub_*", "cudaError cuda[A-Z]*<*", "cudaLaunchKernel*", "__cudaLaunch*", NULL,
+    "*__device_stub_*", "cudaError cuda[A-Z]*<*", "cudaLaunchKernel*", "__cudaLaunch*", nullptr,
 };
 
 static const char *const foreign_files[] = {
@@ -62,17 +62,18 @@ static const char *const foreign_files[] = {
     "*/include/cub/*",
     "*/site-packages/*",
     "*/_deps/*-src/*",
-    NULL,
+    nullptr,
 };
 
 /* For code without debug information. */
 static const char *const foreign_namespaces[] = {
-    "std::", "__gnu_cxx::", "thrust::", "cub::", "gf::", NULL};
+    "std::", "__gnu_cxx::", "thrust::", "cub::", "gf::", nullptr};
 
-static const char *const header_files[] = {"*.h", "*.hh", "*.hpp", "*.hxx", "*.cuh", "*.inl", NULL};
+static const char *const header_files[] = {"*.h",   "*.hh",  "*.hpp", "*.hxx",
+                                           "*.cuh", "*.inl", nullptr};
 
 /* nvcc rewrites these before they are compiled, which keeps their lines but not their columns. */
-static const char *const cuda_files[] = {"*.cu", "*.cuh", NULL};
+static const char *const cuda_files[] = {"*.cu", "*.cuh", nullptr};
 
 static bool matches(const char *const *patterns, const char *text)
 {
@@ -97,7 +98,10 @@ static bool in_foreign_namespace(const char *function)
     return false;
 }
 
-enum { IS_SHIM = 1, IS_FOREIGN = 2, IS_HEADER = 4, IS_CUDA = 8 };
+constexpr int IS_SHIM = 1;
+constexpr int IS_FOREIGN = 2;
+constexpr int IS_HEADER = 4;
+constexpr int IS_CUDA = 8;
 
 static unsigned classify_file(const char *file)
 {
@@ -118,8 +122,8 @@ static unsigned classify_once(GHashTable **known, unsigned (*classify)(const cha
     void *classes;
 
     if (!*known)
-        *known = g_hash_table_new(NULL, NULL);
-    if (!g_hash_table_lookup_extended(*known, name, NULL, &classes)) {
+        *known = g_hash_table_new(nullptr, nullptr);
+    if (!g_hash_table_lookup_extended(*known, name, nullptr, &classes)) {
         classes = GUINT_TO_POINTER(classify(name));
         g_hash_table_insert(*known, (void *)name, classes);
     }
@@ -148,7 +152,7 @@ static bool is_shim(const GPtrArray *stack, unsigned index)
 
     /* nvcc gives a kernel's name and line to a host function that only calls the kernel's stub,
      * and the stub's name holds the kernel's. */
-    const struct frame *callee = index > 0 ? stack->pdata[index - 1] : NULL;
+    const struct frame *callee = index > 0 ? stack->pdata[index - 1] : nullptr;
 
     if (!callee || !is_kernel_stub(callee) || !frame->function)
         return false;
@@ -156,7 +160,7 @@ static bool is_shim(const GPtrArray *stack, unsigned index)
     g_autofree char *bare = name_bare(frame->function);
     const char *last_part = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
     g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(last_part), last_part);
-    g_autofree char *plain = g_strconcat("__device_stub_", last_part, NULL);
+    g_autofree char *plain = g_strconcat("__device_stub_", last_part, nullptr);
 
     return strstr(callee->function, mangled) || strstr(callee->function, plain);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SOURCE_LIMIT_MIB = 32 };
+constexpr int SOURCE_LIMIT_MIB = 32;
 
 static GPtrArray *source_read(const char *path)
 {
@@ -12,8 +12,8 @@ static GPtrArray *source_read(const char *path)
     struct error unused;
     GString *text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
                         ? text_file_read(path, SOURCE_LIMIT_MIB, &unused)
-                        : NULL;
-    char *rest = text ? g_string_free(text, text->len == 0) : NULL;
+                        : nullptr;
+    char *rest = text ? g_string_free(text, text->len == 0) : nullptr;
 
     while (rest && *rest)
         g_ptr_array_add(lines, g_strchomp(strsep(&rest, "\n")));
@@ -35,5 +35,5 @@ const char *source_line(const char *path, int line)
 {
     const GPtrArray *lines = source_lines(path);
 
-    return line >= 1 && (unsigned)line <= lines->len ? lines->pdata[line - 1] : NULL;
+    return line >= 1 && (unsigned)line <= lines->len ? lines->pdata[line - 1] : nullptr;
 }

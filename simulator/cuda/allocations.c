@@ -7,7 +7,9 @@
 #include "state/context.h"
 #include "state/queue.h"
 
-enum { HOST_ALLOC_FLAGS = 0x7, HOST_REGISTER_FLAGS = 0xf, DEVICE_MAPPED = 0x2 };
+constexpr int HOST_ALLOC_FLAGS = 0x7;
+constexpr int HOST_REGISTER_FLAGS = 0xf;
+constexpr int DEVICE_MAPPED = 0x2;
 
 /* Stores the address through the first argument. */
 static int allocate(struct request *request, uint64_t size, enum memory_kind kind, unsigned flags)
@@ -79,8 +81,8 @@ struct block *allocation_to_free(uint64_t address)
     struct block *block = block_at(address);
 
     if (!block || block->is_held || block->is_freed)
-        return NULL;
-    return block->kind == MEMORY_DEVICE || block->kind == MEMORY_MANAGED ? block : NULL;
+        return nullptr;
+    return block->kind == MEMORY_DEVICE || block->kind == MEMORY_MANAGED ? block : nullptr;
 }
 
 void allocation_release(struct block *block)
@@ -104,7 +106,8 @@ static struct block *block_once_idle(const struct request *request)
 int model_free(struct request *request)
 {
     uint64_t address = argument(request, 0);
-    struct block *block = address && block_once_idle(request) ? allocation_to_free(address) : NULL;
+    struct block *block =
+        address && block_once_idle(request) ? allocation_to_free(address) : nullptr;
 
     if (block)
         allocation_release(block);

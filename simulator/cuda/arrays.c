@@ -3,7 +3,9 @@
 #include "cuda/allocations.h"
 #include "state/context.h"
 
-enum { MAX_WIDTH = 131072, MAX_HEIGHT = 65536, MAX_DEPTH = 32768 };
+constexpr int MAX_WIDTH = 131072;
+constexpr int MAX_HEIGHT = 65536;
+constexpr int MAX_DEPTH = 32768;
 
 struct array {
     struct object object;
@@ -28,7 +30,7 @@ struct region array_region(uint64_t handle)
     const struct array *array = object_find(handle, RESOURCE_ARRAY);
 
     if (!array || !array->block)
-        return (struct region){0};
+        return (struct region){};
     return (struct region){array->block->address,
                            array->extent.width * element_bytes(&array->format),
                            at_least_one(array->extent.height)};
@@ -57,7 +59,7 @@ static int create(struct request *request, const struct channel_format *format,
     if (!argument(request, 0) || !format || !size || extent.width > MAX_WIDTH ||
         extent.height > MAX_HEIGHT || extent.depth > MAX_DEPTH)
         return INVALID_VALUE;
-    block = block_allocate(size, MEMORY_DEVICE, request->context->device, NULL);
+    block = block_allocate(size, MEMORY_DEVICE, request->context->device, nullptr);
     if (!block)
         return OUT_OF_MEMORY;
     block->is_held = true;

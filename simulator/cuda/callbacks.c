@@ -46,7 +46,7 @@ static void start_thread(void)
 {
     runner.has_begun = false;
     runner.generation = monitor_generation();
-    monitor_spawn(run_current, NULL);
+    monitor_spawn(run_current, nullptr);
 }
 
 /* A fork leaves the thread behind. The function runs here too, unless it had already begun. */

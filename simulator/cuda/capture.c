@@ -5,12 +5,10 @@
 
 #include <stdlib.h>
 
-enum {
-    UNSUPPORTED = STATUS_cudaErrorStreamCaptureUnsupported,
-    INVALIDATED = STATUS_cudaErrorStreamCaptureInvalidated,
-    IMPLICIT = STATUS_cudaErrorStreamCaptureImplicit,
-    ILLEGAL_STATE = STATUS_cudaErrorIllegalState,
-};
+constexpr int UNSUPPORTED = STATUS_cudaErrorStreamCaptureUnsupported;
+constexpr int INVALIDATED = STATUS_cudaErrorStreamCaptureInvalidated;
+constexpr int IMPLICIT = STATUS_cudaErrorStreamCaptureImplicit;
+constexpr int ILLEGAL_STATE = STATUS_cudaErrorIllegalState;
 
 static LIST_HEAD(, capture) captures;
 
@@ -144,7 +142,7 @@ static void leave(struct stream *stream)
 {
     handle_list_remove(&stream->capture->streams, stream->object.handle);
     handle_list_clear(&stream->nodes);
-    stream->capture = NULL;
+    stream->capture = nullptr;
 }
 
 static void finish(struct capture *capture, bool keeps_graph)
@@ -175,7 +173,7 @@ int model_capture_begin(struct request *request)
     static uint64_t last_id;
     struct stream *stream = request->stream;
     bool has_graph = request_find(request, RESOURCE_GRAPH) >= 0;
-    struct graph *graph = has_graph ? object_find(argument(request, 1), RESOURCE_GRAPH) : NULL;
+    struct graph *graph = has_graph ? object_find(argument(request, 1), RESOURCE_GRAPH) : nullptr;
     uint64_t mode = argument(request, has_graph ? 5 : 1);
     struct capture *capture;
 
@@ -281,7 +279,7 @@ int model_capture_dependencies(struct request *request)
     const uint64_t *nodes = argument_pointer(request, 1);
     uint64_t count = argument(request, argument_count(request) - 2);
     bool replaces = argument(request, argument_count(request) - 1);
-    struct handle_list updated = {0};
+    struct handle_list updated = {};
 
     if (!stream->capture)
         return ILLEGAL_STATE;

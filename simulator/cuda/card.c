@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 static const char NAME[] = "NVIDIA H100 (simulated by gpufault)";
-enum { FIRST_BUS = 0x10, UUID_BYTES = 16 };
+constexpr int FIRST_BUS = 0x10;
+constexpr int UUID_BYTES = 16;
 
 static const int attributes[VALUE_CU_DEVICE_ATTRIBUTE_MAX] = {
 #define ATTRIBUTE(name, value) [VALUE_CU_DEVICE_ATTRIBUTE_##name] = (value),
@@ -33,10 +34,8 @@ static const struct property {
 #undef PROPERTY
 };
 
-enum {
-    UUID_OFFSET = OFFSET_cudaDeviceProp_uuid(CUDA_13),
-    MEMORY_OFFSET = OFFSET_cudaDeviceProp_totalGlobalMem(CUDA_13)
-};
+constexpr int UUID_OFFSET = OFFSET_cudaDeviceProp_uuid(CUDA_13);
+constexpr int MEMORY_OFFSET = OFFSET_cudaDeviceProp_totalGlobalMem(CUDA_13);
 /* NOLINTEND(bugprone-branch-clone) */
 
 static void write_uuid(char *uuid, int device)
@@ -153,13 +152,13 @@ int model_device_text(struct request *request)
 int model_device_by_bus(struct request *request)
 {
     const char *text = argument_pointer(request, 1);
-    const char *colon = text ? strchr(text, ':') : NULL;
+    const char *colon = text ? strchr(text, ':') : nullptr;
     int device;
 
     if (!colon)
         return INVALID_VALUE;
     /* The domain before the bus is optional. */
-    device = (int)strtol(strchr(colon + 1, ':') ? colon + 1 : text, NULL, 16) - FIRST_BUS;
+    device = (int)strtol(strchr(colon + 1, ':') ? colon + 1 : text, nullptr, 16) - FIRST_BUS;
     return device_exists(device) ? reply(request, 0, device) : INVALID_DEVICE;
 }
 

@@ -3,9 +3,8 @@
 #include "state/context.h"
 #include "state/queue.h"
 
-int model_accepted(struct request *request)
+int model_accepted(struct request *)
 {
-    (void)request;
     return 0;
 }
 
@@ -139,7 +138,7 @@ static void pop(struct host_thread *thread)
     struct handle_list *pushed = &thread->pushed;
 
     thread->context =
-        pushed->count ? object_find(pushed->items[--pushed->count], RESOURCE_CONTEXT) : NULL;
+        pushed->count ? object_find(pushed->items[--pushed->count], RESOURCE_CONTEXT) : nullptr;
 }
 
 int model_context_create(struct request *request)
@@ -209,7 +208,7 @@ int model_context_current(struct request *request)
 
 int model_context_identity(struct request *request)
 {
-    enum { API_VERSION = 3020 };
+    constexpr int API_VERSION = 3020;
     enum function_id function = request_function(request);
     const struct context *context = context_argument(request, function == FN_cuCtxGetDevice);
 

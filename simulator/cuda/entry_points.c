@@ -5,7 +5,10 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-enum { OLDEST_RUNTIME = 12000, NEWEST_SUFFIX = 4, PER_THREAD_FLAG = 2, NAME_BYTES = 128 };
+constexpr int OLDEST_RUNTIME = 12000;
+constexpr int NEWEST_SUFFIX = 4;
+constexpr int PER_THREAD_FLAG = 2;
+constexpr int NAME_BYTES = 128;
 
 /* The symbols that replaced one still in use, and the version that first asks for each. */
 static const struct {
@@ -51,12 +54,12 @@ static const struct symbol *variant(const char *stem, const char *suffix)
 
     snprintf(name, sizeof name, "%s%s", stem, suffix);
     symbol = catalog_find_symbol(name, CUDA_13);
-    return symbol && symbol_function(symbol)->library == LIBRARY_DRIVER ? symbol : NULL;
+    return symbol && symbol_function(symbol)->library == LIBRARY_DRIVER ? symbol : nullptr;
 }
 
 static const struct symbol *choose_symbol(const char *function, int version, bool is_per_thread)
 {
-    const struct symbol *symbol = NULL;
+    const struct symbol *symbol = nullptr;
     char stem[NAME_BYTES];
 
     for (int suffix = NEWEST_SUFFIX; !symbol && suffix > 0; suffix--) {
@@ -88,7 +91,7 @@ int model_entry_point(struct request *request)
         return UNMODELLED;
     symbol = choose_symbol(argument_pointer(request, 0), version,
                            flags & PER_THREAD_FLAG || (!flags && request_is_per_thread(request)));
-    entry = symbol ? dlsym(driver, catalog_text(symbol->name)) : NULL;
+    entry = symbol ? dlsym(driver, catalog_text(symbol->name)) : nullptr;
     reply_if_asked(request, 3 + has_version,
                    entry ? 0 : VALUE_CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
     return reply(request, 1, (uintptr_t)entry);

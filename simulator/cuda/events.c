@@ -6,8 +6,9 @@
 #include "state/stream.h"
 
 /* Hardware cannot record two events closer together, and programs divide by the difference. */
-enum { RESOLUTION_NS = 1000 };
-enum { ALL_FLAGS = 0x7, EXTERNAL = 0x1 };
+constexpr int RESOLUTION_NS = 1000;
+constexpr int ALL_FLAGS = 0x7;
+constexpr int EXTERNAL = 0x1;
 
 struct event {
     struct object object;

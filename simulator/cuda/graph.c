@@ -24,7 +24,7 @@ static void dispose_graph(void *object)
 
 struct graph *graph_create(uint64_t handle, enum resource_kind kind)
 {
-    struct graph *graph = object_create_as(handle, kind, sizeof *graph, NULL);
+    struct graph *graph = object_create_as(handle, kind, sizeof *graph, nullptr);
 
     graph->object.dispose = dispose_graph;
     return graph;
@@ -33,7 +33,7 @@ struct graph *graph_create(uint64_t handle, enum resource_kind kind)
 bool graph_holds(const struct graph *graph, const uint64_t *nodes, size_t count)
 {
     for (size_t index = 0; index < count; index++) {
-        const struct node *node = nodes ? object_find(nodes[index], OBJECT_NODE) : NULL;
+        const struct node *node = nodes ? object_find(nodes[index], OBJECT_NODE) : nullptr;
 
         if (!node || node->graph != graph)
             return false;
@@ -52,7 +52,7 @@ void node_set_work(struct node *node, const struct work *work)
 struct node *graph_add(struct graph *graph, const struct work *work, const uint64_t *after,
                        size_t count)
 {
-    struct node *node = object_create(OBJECT_NODE, sizeof *node, NULL);
+    struct node *node = object_create(OBJECT_NODE, sizeof *node, nullptr);
 
     node->object.dispose = dispose_node;
     node->graph = graph;
@@ -76,7 +76,7 @@ static void reset_marks(struct graph *graph)
 
 void graph_mark_ancestors(struct graph *graph, const struct handle_list *nodes)
 {
-    struct handle_list stack = {0};
+    struct handle_list stack = {};
 
     reset_marks(graph);
     handle_list_merge(&stack, nodes->items, nodes->count);
@@ -95,7 +95,7 @@ void graph_mark_ancestors(struct graph *graph, const struct handle_list *nodes)
 /* Clones `node` if its dependencies have clones. If not, pushes those that lack one. */
 static bool try_clone(struct node *node, struct graph *clone, struct handle_list *stack)
 {
-    struct handle_list after = {0};
+    struct handle_list after = {};
     size_t height = stack->count;
 
     for (size_t index = 0; index < node->after.count; index++) {
@@ -117,7 +117,7 @@ static bool try_clone(struct node *node, struct graph *clone, struct handle_list
 struct graph *graph_clone(struct graph *graph, enum resource_kind kind)
 {
     struct graph *clone = graph_create(0, kind);
-    struct handle_list stack = {0};
+    struct handle_list stack = {};
 
     if (graph->object.adopted)
         adoption_miss();
@@ -131,7 +131,7 @@ struct graph *graph_clone(struct graph *graph, enum resource_kind kind)
             stack.count--;
         } else if (node->is_marked) { /* it depends on itself */
             object_destroy(clone);
-            clone = NULL;
+            clone = nullptr;
         }
         node->is_marked = true;
     }
@@ -142,7 +142,7 @@ struct graph *graph_clone(struct graph *graph, enum resource_kind kind)
 struct node *graph_find_clone(const struct graph *clone, uint64_t original)
 {
     const struct node *source = object_find(original, OBJECT_NODE);
-    struct node *node = source ? object_find(source->clone, OBJECT_NODE) : NULL;
+    struct node *node = source ? object_find(source->clone, OBJECT_NODE) : nullptr;
 
     if (node && node->graph == clone)
         return node;
@@ -151,10 +151,12 @@ struct node *graph_find_clone(const struct graph *clone, uint64_t original)
         if (node->original == original)
             return node;
     }
-    return NULL;
+    return nullptr;
 }
 
-enum { TO_CHANGE = 1, TO_CHANGE_EXECUTABLE = 2, TO_ADD = 4 };
+constexpr int TO_CHANGE = 1;
+constexpr int TO_CHANGE_EXECUTABLE = 2;
+constexpr int TO_ADD = 4;
 
 unsigned node_first_parameter(const struct request *request)
 {

@@ -28,7 +28,8 @@ int model_graph_destroy(struct request *request)
 int model_graph_clone(struct request *request)
 {
     struct graph *graph = graph_argument(request, 1);
-    struct graph *clone = graph && argument(request, 0) ? graph_clone(graph, RESOURCE_GRAPH) : NULL;
+    struct graph *clone =
+        graph && argument(request, 0) ? graph_clone(graph, RESOURCE_GRAPH) : nullptr;
 
     return clone ? reply(request, 0, clone->object.handle) : INVALID_VALUE;
 }
@@ -122,7 +123,7 @@ int model_graph_nodes(struct request *request)
     enum function_id function = request_function(request);
     bool wants_all = function == FN_cudaGraphGetNodes || function == FN_cuGraphGetNodes;
     const struct graph *graph = graph_argument(request, 0);
-    struct handle_list found = {0};
+    struct handle_list found = {};
 
     if (!graph)
         return INVALID_VALUE;
@@ -135,7 +136,7 @@ int model_graph_nodes(struct request *request)
 int model_graph_edges(struct request *request)
 {
     const struct graph *graph = graph_argument(request, 0);
-    struct handle_list found = {0};
+    struct handle_list found = {};
 
     if (!graph)
         return INVALID_VALUE;
@@ -153,7 +154,7 @@ int model_graph_edges(struct request *request)
 int model_node_dependencies(struct request *request)
 {
     const struct node *node = object_find(argument(request, 0), OBJECT_NODE);
-    struct handle_list found = {0};
+    struct handle_list found = {};
 
     if (!node)
         return INVALID_VALUE;
@@ -164,7 +165,7 @@ int model_node_dependencies(struct request *request)
 int model_node_dependents(struct request *request)
 {
     const struct node *node = object_find(argument(request, 0), OBJECT_NODE);
-    struct handle_list found = {0};
+    struct handle_list found = {};
 
     if (!node)
         return INVALID_VALUE;

@@ -33,7 +33,7 @@ static const struct work *effect_of(const struct graph *graph, size_t index)
 {
     const struct node *node = graph_node(graph, index);
 
-    return node->work->run && !node->is_disabled ? node->work : NULL;
+    return node->work->run && !node->is_disabled ? node->work : nullptr;
 }
 
 /* The caller frees it. */
@@ -63,7 +63,7 @@ static struct graph *executable_clone(uint64_t handle)
 {
     struct graph *graph = object_find(handle, RESOURCE_GRAPH);
 
-    return graph ? graph_clone(graph, RESOURCE_GRAPH_EXEC) : NULL;
+    return graph ? graph_clone(graph, RESOURCE_GRAPH_EXEC) : nullptr;
 }
 
 static struct graph *executable_argument(const struct request *request)
@@ -77,7 +77,7 @@ static struct graph *executable_argument(const struct request *request)
 
 int model_graph_instantiate(struct request *request)
 {
-    struct graph *graph = argument(request, 0) ? executable_clone(argument(request, 1)) : NULL;
+    struct graph *graph = argument(request, 0) ? executable_clone(argument(request, 1)) : nullptr;
     const struct parameter *third = request_parameter(request, 2);
     struct instantiation *parameters = argument_pointer(request, 2);
 
@@ -107,7 +107,7 @@ int model_graph_upload(struct request *request)
 
 static int admit_allocations(const struct graph *graph)
 {
-    enum { AUTO_FREE_ON_LAUNCH = 1 };
+    constexpr int AUTO_FREE_ON_LAUNCH = 1;
     int status = 0;
 
     for (size_t index = 0; !status && index < graph->nodes.count; index++) {
@@ -179,14 +179,14 @@ static struct update_result compare(const struct graph *old, const struct graph 
             return (struct update_result){VALUE_cudaGraphExecUpdateErrorNodeTypeChanged,
                                           after->original, 0};
     }
-    return (struct update_result){0};
+    return (struct update_result){};
 }
 
 int model_graph_update(struct request *request)
 {
     const struct graph *old = executable_argument(request);
     struct graph *fresh =
-        old && argument(request, 2) ? executable_clone(argument(request, 1)) : NULL;
+        old && argument(request, 2) ? executable_clone(argument(request, 1)) : nullptr;
     struct update_result update;
 
     if (!fresh)

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { REGISTERS = 32 };
+constexpr int REGISTERS = 32;
 
 static void dispose(void *object)
 {
@@ -18,7 +18,7 @@ static void dispose(void *object)
 
 struct kernel *kernel_create(uint64_t handle, const char *name)
 {
-    struct kernel *kernel = object_create_as(handle, OBJECT_KERNEL, sizeof *kernel, NULL);
+    struct kernel *kernel = object_create_as(handle, OBJECT_KERNEL, sizeof *kernel, nullptr);
 
     kernel->object.dispose = dispose;
     kernel->name = name;
@@ -36,9 +36,9 @@ struct kernel *kernel_find(const struct request *request, uint64_t handle, int *
         return kernel;
     /* A stripped runtime's registrations are not seen, and nor are those before an adoption. */
     if (handle && !object_was_issued(handle) && (!is_driver || adoption_has_begun()))
-        return kernel_create(handle, NULL);
+        return kernel_create(handle, nullptr);
     *status = is_driver ? INVALID_HANDLE : STATUS_cudaErrorInvalidDeviceFunction;
-    return NULL;
+    return nullptr;
 }
 
 int model_register_binary(struct request *request)
@@ -96,14 +96,14 @@ int model_kernel_checked(struct request *request)
 /* The architecture of the code that the card would choose. CUB insists on a true one. */
 static int architecture_in(const void *binary)
 {
-    enum { WRAPPER_MAGIC = 0x466243b1 };
+    constexpr int WRAPPER_MAGIC = 0x466243b1;
     const struct {
         uint32_t magic, version;
         const struct {
             uint32_t magic;
             uint16_t version, header_size;
             uint64_t size;
-        } * images;
+        } *images;
     } *wrapper = binary;
     struct {
         uint32_t kind, header_size;

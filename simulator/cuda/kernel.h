@@ -5,7 +5,7 @@
 #include "request.h"
 #include "state/object.h"
 
-enum { KERNEL_ATTRIBUTES = 16 };
+constexpr int KERNEL_ATTRIBUTES = 16;
 
 struct kernel {
     struct object object;

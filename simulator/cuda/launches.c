@@ -104,7 +104,7 @@ int model_kernel_node(struct request *request)
     const struct work work = {.size = sizeof work, .node_type = VALUE_cudaGraphNodeTypeKernel};
     const struct kernel_parameters *node = argument_pointer(request, node_first_parameter(request));
     int status = INVALID_VALUE;
-    const struct kernel *kernel = node ? kernel_find(request, node->function, &status) : NULL;
+    const struct kernel *kernel = node ? kernel_find(request, node->function, &status) : nullptr;
 
     if (kernel)
         status = check_shape(request, kernel, &node->shape);

@@ -11,7 +11,7 @@ static bool is_pinned(const struct block *block)
 
 int model_pointer_attributes(struct request *request)
 {
-    enum { NO_DEVICE = -2 };
+    constexpr int NO_DEVICE = -2;
     uint64_t address = argument(request, 1);
     const struct block *block = block_find(address);
     struct pointer_attributes answer = {VALUE_cudaMemoryTypeUnregistered, NO_DEVICE, 0, address};
@@ -61,7 +61,7 @@ static struct sized_value attribute_of(const struct block *block, uint64_t addre
     case VALUE_CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
         return (struct sized_value){block->kind == MEMORY_DEVICE ? block->owner : 0, 8};
     default:
-        return (struct sized_value){0};
+        return (struct sized_value){};
     }
 }
 

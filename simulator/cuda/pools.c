@@ -7,7 +7,7 @@
 #include "state/stream.h"
 
 /* A pool takes memory from the device in steps of this size. */
-enum { POOL_STEP_BYTES = 32 << 20 };
+constexpr int POOL_STEP_BYTES = 32 << 20;
 
 struct memory_work {
     struct work work;
@@ -21,7 +21,7 @@ static struct {
 
 struct pool *pool_create(uint64_t handle, int device)
 {
-    struct pool *pool = object_create_as(handle, RESOURCE_POOL, sizeof *pool, NULL);
+    struct pool *pool = object_create_as(handle, RESOURCE_POOL, sizeof *pool, nullptr);
 
     pool->device = device;
     pool->attributes[VALUE_cudaMemPoolReuseFollowEventDependencies] = 1;
@@ -57,7 +57,7 @@ static struct pool *current_pool(int device)
 static void account(uint64_t handle, uint64_t change)
 {
     struct pool *pool = object_find(handle, RESOURCE_POOL);
-    uint64_t *figures = pool ? pool->attributes : NULL;
+    uint64_t *figures = pool ? pool->attributes : nullptr;
     uint64_t used;
 
     if (!figures)
@@ -262,7 +262,7 @@ int model_allocate_in_order(struct request *request)
     }
     if (capture_admit_unsafe_call(request->thread))
         return STATUS_cudaErrorStreamCaptureUnsupported;
-    block = block_allocate(size, MEMORY_DEVICE, pool->device, NULL);
+    block = block_allocate(size, MEMORY_DEVICE, pool->device, nullptr);
     if (!block)
         return OUT_OF_MEMORY;
     block->owner = pool->object.handle;

@@ -5,7 +5,7 @@
 #include "state/object.h"
 #include "state/queue.h"
 
-enum { POOL_ATTRIBUTES = 9 };
+constexpr int POOL_ATTRIBUTES = 9;
 
 struct pool {
     struct object object;

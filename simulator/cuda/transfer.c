@@ -84,7 +84,7 @@ static void stage(struct transfer *transfer)
     struct extent extent = transfer->extent;
     struct transfer gather = *transfer;
 
-    transfer->staged = heap_resize(NULL, extent.width * extent.height * extent.depth);
+    transfer->staged = heap_resize(nullptr, extent.width * extent.height * extent.depth);
     gather.to = (struct region){(uintptr_t)transfer->staged, extent.width, extent.height};
     perform(&gather);
     transfer->from = gather.to;

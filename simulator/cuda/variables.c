@@ -2,7 +2,8 @@
 
 #include "state/context.h"
 
-enum { HOST_ADDRESS = 1, SIZE = 5 };
+constexpr int HOST_ADDRESS = 1;
+constexpr int SIZE = 5;
 
 struct variable {
     struct object object;
@@ -21,7 +22,7 @@ const struct block *variable_block(uint64_t symbol, struct context *context)
     struct block *block = block_at(symbol);
 
     if (!variable)
-        return block && block->is_held ? block : NULL;
+        return block && block->is_held ? block : nullptr;
     for (size_t index = 0; index < variable->addresses.count; index++) {
         block = block_at(variable->addresses.items[index]);
         if (block && block->is_held && block->context == context)
@@ -44,8 +45,8 @@ static uint64_t registered_size(const struct request *request)
 
 int model_register_variable(struct request *request)
 {
-    struct variable *variable =
-        object_create_as(argument(request, HOST_ADDRESS), OBJECT_VARIABLE, sizeof *variable, NULL);
+    struct variable *variable = object_create_as(argument(request, HOST_ADDRESS), OBJECT_VARIABLE,
+                                                 sizeof *variable, nullptr);
 
     variable->object.dispose = dispose;
     variable->size = registered_size(request);
@@ -54,7 +55,7 @@ int model_register_variable(struct request *request)
 
 int model_register_managed(struct request *request)
 {
-    struct block *block = block_allocate(registered_size(request), MEMORY_MANAGED, 0, NULL);
+    struct block *block = block_allocate(registered_size(request), MEMORY_MANAGED, 0, nullptr);
 
     if (block) {
         block->is_held = true;
@@ -65,9 +66,8 @@ int model_register_managed(struct request *request)
 
 /* True means that the module's managed variables have their addresses, as they do from the start.
  */
-int model_start_module(struct request *request)
+int model_start_module(struct request *)
 {
-    (void)request;
     return true;
 }
 

@@ -29,7 +29,7 @@ static struct physical *retained(uint64_t handle)
 {
     struct physical *physical = object_find(handle, RESOURCE_PHYSICAL_MEMORY);
 
-    return physical && physical->retains ? physical : NULL;
+    return physical && physical->retains ? physical : nullptr;
 }
 
 int model_granularity(struct request *request)
@@ -47,7 +47,7 @@ int model_addresses_reserve(struct request *request)
         return INVALID_VALUE;
     if (alignment < STORAGE_GRANULE_BYTES)
         alignment = STORAGE_GRANULE_BYTES;
-    block = block_reserve(argument(request, 1), alignment, MEMORY_RESERVED, NULL);
+    block = block_reserve(argument(request, 1), alignment, MEMORY_RESERVED, nullptr);
     return block ? reply(request, 0, block->address) : OUT_OF_MEMORY;
 }
 
@@ -75,7 +75,7 @@ int model_physical_create(struct request *request)
         return INVALID_VALUE;
     if (!device_exists(properties->location.id))
         return INVALID_DEVICE;
-    physical = object_create(RESOURCE_PHYSICAL_MEMORY, sizeof *physical, NULL);
+    physical = object_create(RESOURCE_PHYSICAL_MEMORY, sizeof *physical, nullptr);
     physical->object.dispose = dispose;
     physical->storage = storage_create(properties->location.id, argument(request, 1));
     if (!storage_charge(physical->storage)) {
@@ -89,7 +89,8 @@ int model_physical_create(struct request *request)
 int model_physical_retain(struct request *request)
 {
     const struct block *block = block_find_mapping(argument(request, 1), 1);
-    struct physical *physical = block ? object_find(block->owner, RESOURCE_PHYSICAL_MEMORY) : NULL;
+    struct physical *physical =
+        block ? object_find(block->owner, RESOURCE_PHYSICAL_MEMORY) : nullptr;
 
     if (!physical || !argument(request, 0))
         return INVALID_VALUE;
@@ -121,7 +122,7 @@ int model_map(struct request *request)
         return STATUS_CUDA_ERROR_NOT_SUPPORTED;
     if (!block_find_reservation(address) || !block_find_reservation(address + size - 1))
         return INVALID_VALUE;
-    block = block_create_at(address, size, MEMORY_MAPPED, NULL);
+    block = block_create_at(address, size, MEMORY_MAPPED, nullptr);
     if (!block)
         return INVALID_VALUE;
     block->owner = physical->object.handle;

@@ -122,7 +122,7 @@ static int answer(struct request *request, bool launches)
 {
     const struct library_handle *handle = library_handle_of(request);
     int status = handle ? check_arguments(request) : library_handle_refusal(request);
-    struct stream *stream = !status && launches ? library_handle_stream(request, handle) : NULL;
+    struct stream *stream = !status && launches ? library_handle_stream(request, handle) : nullptr;
     uint64_t stream_handle = stream ? stream->object.handle : 0;
 
     if (status)

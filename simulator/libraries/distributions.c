@@ -3,7 +3,10 @@
 #include <string.h>
 
 static const double LN_2 = 0.693147180559945309;
-enum { EXPONENT_BIAS = 1023, FRACTION_BITS = 52, SERIES_TERMS = 16, NEARLY_NORMAL_MEAN = 64 };
+constexpr int EXPONENT_BIAS = 1023;
+constexpr int FRACTION_BITS = 52;
+constexpr int SERIES_TERMS = 16;
+constexpr int NEARLY_NORMAL_MEAN = 64;
 
 /* SplitMix64's finaliser. */
 static uint64_t mix(uint64_t bits)
@@ -50,7 +53,7 @@ static double logarithm(double value)
 
 double random_exponential(double power)
 {
-    enum { LARGEST_POWER = 700 };
+    constexpr int LARGEST_POWER = 700;
     double sum = 1;
 
     if (!(power < LARGEST_POWER && power > -LARGEST_POWER))

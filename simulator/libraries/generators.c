@@ -5,7 +5,8 @@
 #include "state/blocks.h"
 #include "state/bytes.h"
 
-enum { TYPE_ERROR = STATUS_CURAND_STATUS_TYPE_ERROR, CHUNK_VALUES = 512 };
+constexpr int TYPE_ERROR = STATUS_CURAND_STATUS_TYPE_ERROR;
+constexpr int CHUNK_VALUES = 512;
 
 struct generation {
     struct work work;

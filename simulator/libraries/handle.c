@@ -23,7 +23,7 @@ struct library_handle *library_handle_create(const struct request *request)
 {
     enum resource_kind kind = call_function(request->call)->acquires;
     struct library_handle *handle = object_create_as(
-        kind == RESOURCE_PLAN ? object_small_handle() : 0, kind, sizeof *handle, NULL);
+        kind == RESOURCE_PLAN ? object_small_handle() : 0, kind, sizeof *handle, nullptr);
 
     call_store(request->call, 0, handle->object.handle);
     return handle;
@@ -128,7 +128,7 @@ int model_descriptor_create(struct request *request)
 
     if (!argument(request, index))
         return request_library(request)->bad_value;
-    descriptor = object_create(RESOURCE_DESCRIPTOR, sizeof *descriptor, NULL);
+    descriptor = object_create(RESOURCE_DESCRIPTOR, sizeof *descriptor, nullptr);
     return reply(request, index, descriptor->handle);
 }
 

@@ -3,10 +3,10 @@
 
 #include "state/stream.h"
 
-enum { HANDLE_SETTINGS = 16 };
+constexpr int HANDLE_SETTINGS = 16;
 
 /* The answer to every question about the size of a workspace. */
-enum { WORKSPACE_SIZE = 256 };
+constexpr int WORKSPACE_SIZE = 256;
 
 struct library_handle {
     struct object object;

@@ -18,7 +18,7 @@ int model_buffer_register(struct request *request)
 
     if (status || !argument(request, 3))
         return status ? status : NCCL_BAD_ARGUMENT;
-    registration = object_create(OBJECT_REGISTRATION, sizeof *registration, NULL);
+    registration = object_create(OBJECT_REGISTRATION, sizeof *registration, nullptr);
     return reply(request, 3, registration->handle);
 }
 

@@ -19,7 +19,7 @@ static struct operation read_operation(const struct request *request)
 /* The collective of an only rank is a copy, which NCCL queues without waiting for the group. */
 static int launch_alone(const struct operation *operation)
 {
-    struct host_thread outside_the_group = {0};
+    struct host_thread outside_the_group = {};
 
     group_open(&outside_the_group);
     group_add_operation(&outside_the_group, operation);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-enum { MAX_RANKS = 1 << 16 };
+constexpr int MAX_RANKS = 1 << 16;
 
 /* The start of an ncclUniqueId. */
 struct unique_id {
@@ -17,7 +17,7 @@ struct unique_id {
     struct gathering gathering;
 };
 
-static const char MARK[8] = "gpufault";
+static const char MARK[] = {'g', 'p', 'u', 'f', 'a', 'u', 'l', 't'};
 
 struct communicator_list communicators;
 
@@ -39,7 +39,7 @@ static void dispose(void *object)
 
 struct communicator *communicator_create(int device, const void *config, bool is_blocking)
 {
-    struct communicator *self = object_create(RESOURCE_COMMUNICATOR, sizeof *self, NULL);
+    struct communicator *self = object_create(RESOURCE_COMMUNICATOR, sizeof *self, nullptr);
     const char *forced = getenv("NCCL_COMM_BLOCKING");
     int setting = INT_MIN;
 
@@ -185,7 +185,7 @@ static int start_all(struct request *request)
         if (!device_exists(devices ? devices[rank] : rank))
             return devices ? NCCL_BAD_ARGUMENT : NCCL_CUDA_ERROR;
     for (int rank = 0; !status && rank < size; rank++)
-        status = start(request, &outputs[rank], devices ? devices[rank] : rank, NULL, gathering,
+        status = start(request, &outputs[rank], devices ? devices[rank] : rank, nullptr, gathering,
                        rank, size);
     return status;
 }

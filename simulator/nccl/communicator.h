@@ -4,11 +4,9 @@
 #include "nccl/mail.h"
 #include "state/stream.h"
 
-enum {
-    NCCL_CUDA_ERROR = STATUS_ncclUnhandledCudaError,
-    NCCL_BAD_ARGUMENT = STATUS_ncclInvalidArgument,
-    NCCL_BAD_USAGE = STATUS_ncclInvalidUsage,
-};
+constexpr int NCCL_CUDA_ERROR = STATUS_ncclUnhandledCudaError;
+constexpr int NCCL_BAD_ARGUMENT = STATUS_ncclInvalidArgument;
+constexpr int NCCL_BAD_USAGE = STATUS_ncclInvalidUsage;
 
 /* What the ranks of one communicator have in common. */
 struct gathering {

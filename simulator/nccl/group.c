@@ -98,7 +98,7 @@ static int launch(struct batch *batch, const struct handle_list *streams)
 static void launch_all(struct nccl_group *group)
 {
     for (size_t index = 0; index < group->operations.count; index++) {
-        struct handle_list streams = {0};
+        struct handle_list streams = {};
         struct batch *batch;
 
         if (!operation_at(group, index))
@@ -162,7 +162,7 @@ int group_close(struct host_thread *thread, int status)
         group->error = status;
     if (--group->depth > 0)
         return status;
-    thread->group = NULL;
+    thread->group = nullptr;
     launch_all(group);
     finish_starts(group);
     status = group->error;

@@ -8,7 +8,7 @@
 
 struct payload *payload_create(size_t size)
 {
-    struct payload *payload = heap_resize(NULL, sizeof *payload + size);
+    struct payload *payload = heap_resize(nullptr, sizeof *payload + size);
 
     payload->holders = 1;
     return payload;
@@ -24,7 +24,7 @@ void mailbox_append(struct mailbox *mailbox, const struct message *message)
 {
     struct message *copy = heap_copy(message, sizeof *message);
 
-    copy->next = NULL;
+    copy->next = nullptr;
     if (copy->payload)
         copy->payload->holders++;
     *(mailbox->first ? &mailbox->last->next : &mailbox->first) = copy;
@@ -46,7 +46,7 @@ void mail_send(struct communicator *self, int rank, struct envelope envelope,
     struct peer *peer = &self->peers[rank];
     struct message message = {.envelope = envelope, .payload = payload};
 
-    message.envelope.has_payload = payload != NULL;
+    message.envelope.has_payload = payload != nullptr;
     if (peer->state == PEER_LOCAL) {
         mailbox_append(&peer->local->peers[self->rank].inbox[envelope.channel], &message);
         queue_nudge();

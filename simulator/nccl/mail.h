@@ -1,7 +1,6 @@
 /* Messages between ranks. Each channel from one rank to another keeps its order. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

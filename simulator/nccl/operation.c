@@ -91,7 +91,7 @@ static struct payload *read_part(const struct operation *operation, int part)
     struct payload *payload;
 
     if (!bytes || bytes_are_blank(address, bytes))
-        return NULL;
+        return nullptr;
     payload = payload_create(bytes);
     bytes_read(payload->bytes, address, bytes);
     reduction_prepare(&operation->reduction, operation->datatype, payload->bytes, operation->count);
@@ -105,16 +105,18 @@ static void post(struct communicator *self, const struct operation *operation)
                     operation_has_buffers(operation, self->rank, self->size);
     struct envelope envelope = {CHANNEL_COLLECTIVE, .size = part_bytes(operation),
                                 .signature = signature_of(operation)};
-    struct payload *whole = can_read && !(pattern & SCATTERS) ? read_part(operation, 0) : NULL;
+    struct payload *whole = can_read && !(pattern & SCATTERS) ? read_part(operation, 0) : nullptr;
 
     if (pattern & (SENDS | RECEIVES)) {
         envelope.channel = pattern & SENDS ? CHANNEL_SENT : CHANNEL_READY;
         mail_send(self, operation->peer, envelope, whole);
     }
     for (int rank = 0; envelope.channel == CHANNEL_COLLECTIVE && rank < self->size; rank++) {
-        struct payload *part = can_read && pattern & SCATTERS ? read_part(operation, rank) : NULL;
+        struct payload *part =
+            can_read && pattern & SCATTERS ? read_part(operation, rank) : nullptr;
 
-        mail_send(self, rank, envelope, has_target(operation, rank) ? (part ? part : whole) : NULL);
+        mail_send(self, rank, envelope,
+                  has_target(operation, rank) ? (part ? part : whole) : nullptr);
         payload_release(part);
     }
     payload_release(whole);
@@ -137,7 +139,7 @@ static const struct payload *part_from(const struct communicator *self, int rank
 static void write_reduced(const struct communicator *self, const struct operation *operation)
 {
     uint64_t bytes = part_bytes(operation);
-    struct payload *total = NULL;
+    struct payload *total = nullptr;
 
     for (int rank = 0; !total && rank < self->size; rank++)
         if (part_from(self, rank))
@@ -148,7 +150,7 @@ static void write_reduced(const struct communicator *self, const struct operatio
             const struct payload *part = part_from(self, rank);
 
             reduction_combine(&operation->reduction, operation->datatype, total->bytes,
-                              part ? part->bytes : NULL, operation->count);
+                              part ? part->bytes : nullptr, operation->count);
         }
         reduction_finish(&operation->reduction, operation->datatype, total->bytes, operation->count,
                          self->size);
@@ -240,7 +242,8 @@ static bool run(struct work *work)
 
 struct batch *batch_create(size_t capacity)
 {
-    struct batch *batch = heap_resize(NULL, sizeof *batch + capacity * sizeof *batch->operations);
+    struct batch *batch =
+        heap_resize(nullptr, sizeof *batch + capacity * sizeof *batch->operations);
 
     *batch = (struct batch){.work = {run, sizeof *batch, VALUE_cudaGraphNodeTypeKernel}};
     return batch;

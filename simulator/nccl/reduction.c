@@ -6,7 +6,7 @@
 #include "state/bytes.h"
 
 /* A step that is no ncclRedOp_t of its own. */
-enum { DIVIDE = -1 };
+constexpr int DIVIDE = -1;
 
 struct scaled_sum {
     struct object object;
@@ -151,7 +151,7 @@ int model_reduction_create(struct request *request)
         return status;
     if (!argument(request, 0) || !argument(request, 1) || datatype >= VALUE_ncclNumTypes)
         return NCCL_BAD_ARGUMENT;
-    sum = object_create_as(object_small_handle(), OBJECT_REDUCTION, sizeof *sum, NULL);
+    sum = object_create_as(object_small_handle(), OBJECT_REDUCTION, sizeof *sum, nullptr);
     sum->datatype = (int)datatype;
     sum->reduction = (struct reduction){.kind = VALUE_ncclSum, .is_scaled = true};
     if (argument(request, 3) == VALUE_ncclScalarDevice)

@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { SOCKET_FLAGS = SOCK_CLOEXEC | SOCK_NONBLOCK };
+constexpr int SOCKET_FLAGS = SOCK_CLOEXEC | SOCK_NONBLOCK;
 
 struct address {
     struct sockaddr_un name;
@@ -87,7 +87,7 @@ static void admit_callers(struct communicator *self)
 {
     int descriptor;
 
-    while ((descriptor = accept4(self->listener, NULL, NULL, SOCKET_FLAGS)) >= 0) {
+    while ((descriptor = accept4(self->listener, nullptr, nullptr, SOCKET_FLAGS)) >= 0) {
         if (is_same_user(descriptor))
             handle_list_append(&self->strangers, descriptor);
         else

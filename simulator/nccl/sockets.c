@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 /* A rank that is not listening yet is tried again, ever less often. */
-enum { FIRST_RETRY_MS = 1, LAST_RETRY_MS = 64 };
+constexpr int FIRST_RETRY_MS = 1;
+constexpr int LAST_RETRY_MS = 64;
 
 static int alarm_clock = -1; /* an eventfd, for as long as the thread runs */
 static int retry_ms;
@@ -39,7 +40,7 @@ static struct iovec next_part(struct message *message, size_t done)
     if (done < header)
         return (struct iovec){(char *)&message->envelope + done, header - done};
     if (!message->payload)
-        return (struct iovec){0};
+        return (struct iovec){};
     return (struct iovec){message->payload->bytes + (done - header),
                           message->envelope.size - (done - header)};
 }
@@ -85,7 +86,7 @@ static void read_inbox(struct peer *peer)
         if (!part.iov_len) {
             mailbox_append(&peer->inbox[message->envelope.channel], message);
             payload_release(message->payload);
-            message->payload = NULL;
+            message->payload = nullptr;
             peer->received_bytes = 0;
             continue;
         }
@@ -137,7 +138,7 @@ static void watch_communicator(struct watch_list *list, const struct communicato
 /* False when there is nothing left to serve. */
 static bool serve_once(void)
 {
-    struct watch_list list = {0};
+    struct watch_list list = {};
     struct communicator *each;
     eventfd_t rings;
     int timeout_ms;
@@ -199,7 +200,7 @@ void sockets_gather(struct communicator *self)
     if (communicator_state(self) != STATUS_ncclInProgress || !self->size || self->listener >= 0)
         return;
     if (!is_ready_for_fork)
-        is_ready_for_fork = pthread_atfork(NULL, NULL, leave_in_child) == 0;
+        is_ready_for_fork = pthread_atfork(nullptr, nullptr, leave_in_child) == 0;
     rendezvous_open(self);
     retry_ms = FIRST_RETRY_MS;
     if (alarm_clock >= 0) {
@@ -209,7 +210,7 @@ void sockets_gather(struct communicator *self)
     alarm_clock = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (alarm_clock < 0)
         monitor_give_up("a file descriptor");
-    monitor_spawn(run_thread, NULL);
+    monitor_spawn(run_thread, nullptr);
 }
 
 void sockets_flush(struct peer *peer)

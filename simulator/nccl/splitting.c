@@ -5,7 +5,7 @@
 #include "nccl/sockets.h"
 #include "state/monitor.h"
 
-enum { NO_COLOR = -1 };
+constexpr int NO_COLOR = -1;
 
 struct choice {
     int32_t color, key;
@@ -65,8 +65,8 @@ static bool run_split(struct work *work)
     memcpy(&envelope.signature, &split->choice, sizeof split->choice);
     for (int rank = 0; parent && rank < parent->size; rank++) {
         if (!split->is_posted)
-            mail_send(parent, rank, envelope, NULL);
-        are_all_here &= mail_peek(parent, rank, CHANNEL_SPLIT) != NULL;
+            mail_send(parent, rank, envelope, nullptr);
+        are_all_here &= mail_peek(parent, rank, CHANNEL_SPLIT) != nullptr;
     }
     split->is_posted = true;
     if (!parent || (!are_all_here && parent->error)) {
@@ -126,7 +126,7 @@ int model_communicator_split(struct request *request)
 
 static int shrink(struct request *request)
 {
-    enum { ABORT_FIRST = 1 };
+    constexpr int ABORT_FIRST = 1;
     struct communicator *parent = communicator_of(request);
     const int *excluded = argument_pointer(request, 1);
     int count = argument_int(request, 2);

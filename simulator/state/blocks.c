@@ -9,7 +9,7 @@
 
 static const uint64_t LARGEST_ARENA_BYTES = 1ULL << 43;
 static const uint64_t MAX_HOST_BLOCK_BYTES = 1ULL << 40;
-enum { LOWEST_HOST_ADDRESS = 1 << 16 };
+constexpr int LOWEST_HOST_ADDRESS = 1 << 16;
 
 static void *blocks;
 static void *mappings;
@@ -39,7 +39,7 @@ static struct block *overlapping(void *const *tree, uint64_t address, uint64_t s
     key.address = address;
     key.size = size;
     found = tfind(&key, tree, compare);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 static void **tree_of(enum memory_kind kind)
@@ -54,7 +54,7 @@ struct block *block_create_at(uint64_t address, uint64_t size, enum memory_kind 
     struct block *block;
 
     if (overlapping(tree_of(kind), address, size))
-        return NULL;
+        return nullptr;
     block = heap_zeroed(sizeof *block);
     *block = (struct block){.address = address, .size = size, .kind = kind, .id = ++last_id};
     if (!tsearch(block, tree_of(kind), compare))
@@ -72,7 +72,7 @@ static void open_arena(void)
 {
     for (uint64_t size = LARGEST_ARENA_BYTES; size > STORAGE_GRANULE_BYTES; size /= 2) {
         void *start =
-            mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+            mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
         if (start == MAP_FAILED)
             continue;
@@ -104,16 +104,16 @@ struct block *block_reserve(uint64_t size, uint64_t alignment, enum memory_kind 
         if (!taken)
             return block_create_at(address, size, kind, context);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct block *allocate_on_host(uint64_t size, enum memory_kind kind, struct context *context)
 {
-    void *pages = size <= MAX_HOST_BLOCK_BYTES ? storage_map_pages(size) : NULL;
+    void *pages = size <= MAX_HOST_BLOCK_BYTES ? storage_map_pages(size) : nullptr;
     struct block *stale;
 
     if (!pages)
-        return NULL;
+        return nullptr;
     /* The program may have unmapped memory that it left registered. */
     while ((stale = overlapping(&blocks, (uintptr_t)pages, size)))
         block_destroy(stale);
@@ -125,7 +125,7 @@ struct block *block_allocate(uint64_t size, enum memory_kind kind, int device,
 {
     uint64_t alignment = size < STORAGE_GRANULE_BYTES ? STORAGE_ALIGNMENT : STORAGE_GRANULE_BYTES;
     struct storage *storage;
-    struct block *block = NULL;
+    struct block *block = nullptr;
 
     if (kind != MEMORY_DEVICE)
         return allocate_on_host(size, kind, context);
@@ -134,7 +134,7 @@ struct block *block_allocate(uint64_t size, enum memory_kind kind, int device,
         block = block_reserve(size, alignment, kind, context);
     if (!block) {
         storage_release(storage);
-        return NULL;
+        return nullptr;
     }
     block->storage = storage;
     block->device = device;
@@ -170,14 +170,14 @@ struct block *block_at(uint64_t address)
 {
     struct block *block = block_find(address);
 
-    return block && block->address == address ? block : NULL;
+    return block && block->address == address ? block : nullptr;
 }
 
 struct block *block_find_reservation(uint64_t address)
 {
     struct block *block = overlapping(&blocks, address, 1);
 
-    return block && block->kind == MEMORY_RESERVED ? block : NULL;
+    return block && block->kind == MEMORY_RESERVED ? block : nullptr;
 }
 
 enum memory_kind block_classify(uint64_t address, uint64_t size)

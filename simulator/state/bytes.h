@@ -1,7 +1,6 @@
 /* Reading and writing memory of any kind. The caller has checked the ranges: block_classify(). */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 void bytes_move(uint64_t to, uint64_t from, uint64_t size);

@@ -41,7 +41,7 @@ static void restore_settings(struct context *context)
 
 struct context *context_create(int device)
 {
-    struct context *context = object_create(RESOURCE_CONTEXT, sizeof *context, NULL);
+    struct context *context = object_create(RESOURCE_CONTEXT, sizeof *context, nullptr);
 
     context->device = device;
     restore_settings(context);
@@ -75,7 +75,7 @@ void context_end(struct context *context)
         object_destroy(LIST_FIRST(&context->objects));
     while (!LIST_EMPTY(&context->blocks))
         block_destroy(LIST_FIRST(&context->blocks));
-    context->legacy_stream = NULL;
+    context->legacy_stream = nullptr;
     context->is_active = false;
     restore_settings(context);
 }

@@ -5,7 +5,7 @@
 #include "state/host_thread.h"
 #include "state/object.h"
 
-enum { CONTEXT_LIMITS = 8 };
+constexpr int CONTEXT_LIMITS = 8;
 
 /* Never freed, so that threads and work may point to one after it has ended. */
 struct context {

@@ -49,5 +49,5 @@ bool handle_list_remove(struct handle_list *list, uint64_t handle)
 void handle_list_clear(struct handle_list *list)
 {
     free(list->items);
-    *list = (struct handle_list){0};
+    *list = (struct handle_list){};
 }

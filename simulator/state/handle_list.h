@@ -1,7 +1,6 @@
 /* A growing array of handles. All zeros is the empty list. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

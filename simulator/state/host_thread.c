@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static _Thread_local struct host_thread *self __attribute__((tls_model("initial-exec")));
+static thread_local struct host_thread *self __attribute__((tls_model("initial-exec")));
 static pthread_key_t ending;
 
 static void end_thread(void *state)
@@ -28,7 +28,7 @@ static void end_thread(void *state)
     handle_list_clear(streams);
     handle_list_clear(&thread->pushed);
     free(thread);
-    self = NULL;
+    self = nullptr;
 }
 
 void host_thread_start(void)

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { OWN_FAILURE = 125 };
+constexpr int OWN_FAILURE = 125;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -16,7 +16,7 @@ static unsigned generation = 1;
 
 static void restart_in_child(void)
 {
-    pthread_cond_init(&changed, NULL);
+    pthread_cond_init(&changed, nullptr);
     generation++;
     monitor_leave();
 }
@@ -43,7 +43,7 @@ void monitor_wait(void)
     /* A thread cancelled here would die holding the lock. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_cond_wait(&changed, &lock);
-    pthread_setcancelstate(cancel_state, NULL);
+    pthread_setcancelstate(cancel_state, nullptr);
 }
 
 void monitor_wake(void)
@@ -64,10 +64,10 @@ void monitor_spawn(void *(*body)(void *), void *data)
     sigdelset(&blocked, SIGFPE);
     sigdelset(&blocked, SIGILL);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    if (pthread_create(&thread, NULL, body, data) != 0)
+    if (pthread_create(&thread, nullptr, body, data) != 0)
         monitor_give_up("a thread");
     pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 unsigned monitor_generation(void)
@@ -83,7 +83,7 @@ uint64_t monitor_clock_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-_Noreturn void monitor_give_up(const char *lacking)
+[[noreturn]] void monitor_give_up(const char *lacking)
 {
     dprintf(STDERR_FILENO, "gpufault: the simulated device cannot get %s from the host\n", lacking);
     _exit(OWN_FAILURE);
@@ -108,5 +108,5 @@ void *heap_resize(void *memory, size_t size)
 
 void *heap_copy(const void *memory, size_t size)
 {
-    return memcpy(heap_resize(NULL, size), memory, size);
+    return memcpy(heap_resize(nullptr, size), memory, size);
 }

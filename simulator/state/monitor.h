@@ -21,7 +21,7 @@ unsigned monitor_generation(void);
 uint64_t monitor_clock_ns(void);
 
 /* Stops the process: a shortage on the host must not pass for an answer of the device. */
-_Noreturn void monitor_give_up(const char *lacking);
+[[noreturn]] void monitor_give_up(const char *lacking);
 
 /* calloc(), realloc() and a copy on the heap, which give up instead of failing. */
 void *heap_zeroed(size_t size);

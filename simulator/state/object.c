@@ -8,7 +8,8 @@
 
 /* Handles look like pointers, far from anything that Linux maps unasked. */
 static const uint64_t FIRST_HANDLE = 0x510000000000;
-enum { HANDLE_STEP = 16, FIRST_SMALL_HANDLE = 1 << 20 };
+constexpr int HANDLE_STEP = 16;
+constexpr int FIRST_SMALL_HANDLE = 1 << 20;
 
 static void *objects;
 static uint64_t issued;
@@ -60,7 +61,7 @@ void *object_find(uint64_t handle, unsigned kind)
     const struct object key = {.handle = handle, .kind = kind};
     void *const *found = tfind(&key, &objects, compare);
 
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 bool object_was_issued(uint64_t handle)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* For this long after its launch, a kernel that nobody has waited for counts as running. */
-enum { KERNEL_NS = 80 * 1000 * 1000 };
+constexpr int KERNEL_NS = 80 * 1000 * 1000;
 
 struct pending {
     STAILQ_ENTRY(pending) link;
@@ -172,7 +172,7 @@ static void drain_all(const struct context *dropped)
 
 void queue_advance(void)
 {
-    drain_all(NULL);
+    drain_all(nullptr);
 }
 
 void queue_drop_context(const struct context *context)

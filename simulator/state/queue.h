@@ -4,7 +4,6 @@
  * for earlier work that does. Only then does its stream have a backlog. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Contents of this size or more get pages of their own. */
-enum { PAGED_BYTES = 128 << 10 };
+constexpr int PAGED_BYTES = 128 << 10;
 
 static uint64_t taken_bytes[SIMULATOR_MAX_DEVICES];
 
@@ -46,7 +46,7 @@ static void make_blank(struct storage *storage)
         munmap(storage->bytes, storage->size);
     else
         free(storage->bytes);
-    storage->bytes = NULL;
+    storage->bytes = nullptr;
 }
 
 void storage_discharge(struct storage *storage)
@@ -67,9 +67,9 @@ void storage_release(struct storage *storage)
 void *storage_map_pages(uint64_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
 
-    return pages == MAP_FAILED ? NULL : pages;
+    return pages == MAP_FAILED ? nullptr : pages;
 }
 
 unsigned char *storage_bytes(struct storage *storage)

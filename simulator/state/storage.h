@@ -3,14 +3,14 @@
  * Storage is blank, and costs the host nothing, until something other than zero is written. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* An H100's memory, and how much of it a context takes. */
 #define STORAGE_DEVICE_BYTES 85017493504ULL
 #define STORAGE_CONTEXT_BYTES 551682048ULL
 
-enum { STORAGE_GRANULE_BYTES = 2 << 20, STORAGE_ALIGNMENT = 512 };
+constexpr int STORAGE_GRANULE_BYTES = 2 << 20;
+constexpr int STORAGE_ALIGNMENT = 512;
 
 struct storage {
     uint64_t size;

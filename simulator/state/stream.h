@@ -7,9 +7,11 @@
 enum stream_sync { STREAM_BLOCKING, STREAM_NON_BLOCKING, STREAM_LEGACY };
 
 /* The values of cudaStreamLegacy and cudaStreamPerThread. */
-enum { STREAM_HANDLE_LEGACY = 1, STREAM_HANDLE_PER_THREAD = 2 };
+constexpr int STREAM_HANDLE_LEGACY = 1;
+constexpr int STREAM_HANDLE_PER_THREAD = 2;
 
-enum { STREAM_ATTRIBUTES = 16, STREAM_ATTRIBUTE_BYTES = 64 };
+constexpr int STREAM_ATTRIBUTES = 16;
+constexpr int STREAM_ATTRIBUTE_BYTES = 64;
 
 struct stream {
     struct object object;

@@ -2,14 +2,14 @@
  * failing run has many that do not matter. */
 #include <cuda_runtime_api.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STEPS = 30, TRIES = 3 };
+constexpr int STEPS = 30;
+constexpr int TRIES = 3;
 
 static bool allocates(void)
 {

@@ -54,7 +54,7 @@ failed:
 }
 
 #ifdef __cplusplus
-template <class Function> struct checked {
+template<class Function> struct checked {
     bool passed;
 
     explicit checked(Function function) noexcept : passed(GF_CHECK_LOG(function())) {}

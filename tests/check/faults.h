@@ -42,7 +42,7 @@ static struct {
     else if ((index) == 3)                                                                         \
         CHECK(__VA_ARGS__ cusparseCreate(&made.sparse));                                           \
     else                                                                                           \
-        CHECK(__VA_ARGS__ ncclCommInitAll(&made.communicator, 1, NULL))
+        CHECK(__VA_ARGS__ ncclCommInitAll(&made.communicator, 1, nullptr))
 
 static const struct fault *expected;
 

@@ -15,6 +15,6 @@ static inline void record(const struct gf_failure *failure)
 static inline void start_recording(void)
 {
     reports = 0;
-    gf_set_context(NULL);
+    gf_set_context(nullptr);
     gf_set_handler(record);
 }

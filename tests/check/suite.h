@@ -9,8 +9,5 @@ extern "C" {
 #define NO_FAILURE gf_failure()
 #else
 #include "unit.h"
-#define NO_FAILURE                                                                                 \
-    {                                                                                              \
-        0                                                                                          \
-    }
+#define NO_FAILURE {0}
 #endif

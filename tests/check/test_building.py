@@ -12,9 +12,9 @@ C = ["-x", "c", "-std=c11"]
 CXX = ["-x", "c++", "-std=c++17"]
 COMPILERS = {
     "gcc": ["gcc", *C],
-    "clang": ["clang", *C],
+    "clang": ["clang-22", *C],
     "g++": ["g++", *CXX],
-    "clang++": ["clang++", *CXX],
+    "clang++": ["clang++-22", *CXX],
 }
 HEADERS = "#include <gpufault/check.h>\n#include <cuda_runtime_api.h>\n"
 

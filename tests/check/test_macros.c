@@ -38,7 +38,7 @@ START_TEST(call_is_evaluated_once_by_every_form)
     GF_CHECK_DEBUG(fail_now());
     GF_CHECK_INTO(&first, fail_now());
     GF_CHECK(GF_EXPECT(cudaErrorInvalidValue, fail_now()));
-    gf_check_at(give(cudaSuccess), NULL, NULL, 0, NULL);
+    gf_check_at(give(cudaSuccess), nullptr, nullptr, 0, nullptr);
     GF_CHECK_GOTO(done, fail_now());
     ck_abort();
 done:
@@ -62,7 +62,7 @@ START_TEST(record_quotes_the_call_as_typed_and_says_where)
 END_TEST
 
 #ifdef __cplusplus
-template <int first, int second> static cudaError_t sum()
+template<int first, int second> static cudaError_t sum()
 {
     return static_cast<cudaError_t>(first + second);
 }
@@ -202,14 +202,14 @@ END_TEST
 
 START_TEST(function_form_aborts_even_with_no_texts)
 {
-    gf_set_handler(NULL);
-    gf_check_at(fail_now(), NULL, NULL, 0, NULL);
+    gf_set_handler(nullptr);
+    gf_check_at(fail_now(), nullptr, nullptr, 0, nullptr);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, start_recording, NULL);
+    tcase_add_checked_fixture(tests, start_recording, nullptr);
     tcase_add_test(tests, call_is_evaluated_once_by_every_form);
     tcase_add_test(tests, record_quotes_the_call_as_typed_and_says_where);
     tcase_add_test(tests, call_may_hold_commas_outside_parentheses);

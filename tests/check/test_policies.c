@@ -46,7 +46,7 @@ END_TEST
 
 START_TEST(into_keeps_the_failure)
 {
-    struct gf_failure first = {0};
+    struct gf_failure first = {};
 
     arm_fault(_i);
     CALL_UNDER(GF_CHECK_INTO, _i, &first, );
@@ -104,7 +104,7 @@ START_TEST(launch_check_aborts_on_a_failed_launch)
     dim3 one = {1, 1, 1};
 
     GF_ARM("cudaLaunchKernel");
-    cudaLaunchKernel(&made, one, one, NULL, 0, NULL);
+    cudaLaunchKernel(&made, one, one, nullptr, 0, nullptr);
     GF_CHECK_LAUNCH();
 }
 END_TEST

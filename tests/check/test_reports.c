@@ -93,8 +93,8 @@ START_TEST(context_belongs_to_its_thread)
     pthread_t thread;
 
     gf_set_communicator(0xabc);
-    ck_assert_int_eq(pthread_create(&thread, NULL, fail_as_rank_9, NULL), 0);
-    pthread_join(thread, NULL);
+    ck_assert_int_eq(pthread_create(&thread, nullptr, fail_as_rank_9, nullptr), 0);
+    pthread_join(thread, nullptr);
     ck_assert(reported.context.rank == 9 && !reported.context.has_communicator);
 
     FAIL_IN_nccl(ncclRemoteError);
@@ -111,7 +111,7 @@ START_TEST(context_can_be_saved_and_restored)
 
     struct gf_context saved = gf_get_context();
 
-    gf_set_description(NULL);
+    gf_set_description(nullptr);
     ck_assert_str_eq(gf_get_context().description, "");
     gf_set_context(&saved);
     ck_assert_str_eq(gf_get_context().description, "outer");
@@ -155,7 +155,7 @@ START_TEST(line_has_every_part_and_is_cut_like_snprintf)
     ck_assert_str_eq(line, whole);
     ck_assert_uint_eq(gf_format_failure(&sample, line, 10), strlen(whole));
     ck_assert_str_eq(line, "a.c:7: op");
-    ck_assert_uint_eq(gf_format_failure(&sample, NULL, 0), strlen(whole));
+    ck_assert_uint_eq(gf_format_failure(&sample, nullptr, 0), strlen(whole));
 }
 END_TEST
 
@@ -209,7 +209,7 @@ END_TEST
 
 START_TEST(setting_a_handler_returns_the_previous_one)
 {
-    ck_assert(gf_set_handler(NULL) == record);
+    ck_assert(gf_set_handler(nullptr) == record);
     ck_assert(gf_set_handler(record) == gf_print_failure);
 }
 END_TEST
@@ -234,7 +234,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, start_recording, NULL);
+    tcase_add_checked_fixture(tests, start_recording, nullptr);
     tcase_add_test(tests, every_status_of_every_library_in_the_catalog_has_its_name);
     tcase_add_test(tests, record_tells_out_of_memory_from_a_lost_context);
     tcase_add_test(tests, unknown_status_with_no_text_is_still_a_failure);

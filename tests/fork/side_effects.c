@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +19,7 @@ static void append(const char *line)
         abort();
 }
 
-static _Noreturn void fail(void)
+[[noreturn]] static void fail(void)
 {
     fputs("a GPU call failed\n", stderr);
     exit(EXIT_FAILURE);
@@ -91,13 +90,13 @@ static bool pinned_memory(void)
 static bool shared_memory(void)
 {
     return writes_on_failure(
-        mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+        mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 }
 
 /* Each call has a stack, and so a site, of its own. */
 static void ask_from_many_sites(int depth)
 {
-    cudaGetDevice(&(int){0});
+    cudaGetDevice(&(int){});
     for (volatile int round = 0; depth > 0 && round < 1; round++) {
         ask_from_many_sites(depth - 1);
         ask_from_many_sites(depth - 1);
@@ -120,7 +119,7 @@ static void *report_when_done(void *has_worked)
     sem_wait(&is_done);
     if (!*(bool *)has_worked)
         fputs("the worker saw a failure\n", stderr);
-    return NULL;
+    return nullptr;
 }
 
 static bool worker_thread(void)
@@ -129,11 +128,11 @@ static bool worker_thread(void)
     pthread_t worker;
 
     sem_init(&is_done, 0, 0);
-    pthread_create(&worker, NULL, report_when_done, &has_worked);
+    pthread_create(&worker, nullptr, report_when_done, &has_worked);
     usleep(20000);
     has_worked = work();
     sem_post(&is_done);
-    pthread_join(worker, NULL);
+    pthread_join(worker, nullptr);
     if (!has_worked)
         exit(EXIT_FAILURE);
     return true;
@@ -144,7 +143,7 @@ static bool idle_thread(void)
     pthread_t worker;
 
     sem_init(&is_done, 0, 0);
-    pthread_create(&worker, NULL, report_when_done, NULL);
+    pthread_create(&worker, nullptr, report_when_done, nullptr);
     usleep(20000);
     if (!work())
         fail();
@@ -172,14 +171,14 @@ static bool notices_nothing(void)
         abort();
     if (!has_worked)
         fail();
-    return wait(NULL) < 0;
+    return wait(nullptr) < 0;
 }
 
 int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
     {                                                                                              \
-#name, name                                                                                \
+        #name, name                                                                                \
     }
     static const struct {
         const char *name;

@@ -45,11 +45,11 @@ int fuzz_log(const char *bytes, size_t size)
 
 int fuzz_report(const char *bytes, size_t size)
 {
-    json_t *json = json_loadb(bytes, size, 0, NULL);
-    struct sweep *sweep = json ? sweep_from_json(json, &err) : NULL;
+    json_t *json = json_loadb(bytes, size, 0, nullptr);
+    struct sweep *sweep = json ? sweep_from_json(json, &err) : nullptr;
 
     if (sweep) {
-        json_decref(accepted_collect(sweep, NULL));
+        json_decref(accepted_collect(sweep, nullptr));
         json_decref(sweep_to_json(sweep));
         sweep_free(sweep);
     }
@@ -90,7 +90,7 @@ static struct outcome *outcome_of(const char *bytes, size_t size, int exit_statu
 
 int fuzz_recording(const char *bytes, size_t size)
 {
-    struct baseline *baseline = baseline_new(outcome_of(bytes, size, 0), NULL);
+    struct baseline *baseline = baseline_new(outcome_of(bytes, size, 0), nullptr);
     struct outcome *outcome = outcome_of(bytes, size, size % 2);
     struct symbols *symbols = symbols_new();
 

@@ -1,4 +1,5 @@
 set(GPUFAULT_CUDA12 "" CACHE PATH "A CUDA 12 toolkit, for the tests that need both versions")
+set(GPUFAULT_CUDA12_HOST_COMPILER g++ CACHE STRING "A compiler that CUDA 12's nvcc accepts")
 
 # Each program here names the runtime that it links.
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
@@ -55,7 +56,8 @@ if(GPUFAULT_CUDA12)
     cmake_path(GET CUDART12_STATIC PARENT_PATH cuda12_lib)
     set(steps12 ${CMAKE_CURRENT_BINARY_DIR}/steps12.o)
     add_custom_command(OUTPUT ${steps12} DEPENDS programs/steps.cu
-        COMMAND ${GPUFAULT_CUDA12}/bin/nvcc -arch=sm_75 -I${cuda12_lib}/../include -c -o ${steps12}
+        COMMAND ${GPUFAULT_CUDA12}/bin/nvcc -ccbin ${GPUFAULT_CUDA12_HOST_COMPILER}
+            -arch=sm_75 -I${cuda12_lib}/../include -c -o ${steps12}
             ${CMAKE_CURRENT_SOURCE_DIR}/programs/steps.cu)
     add_custom_target(steps12_object DEPENDS ${steps12})
     steps_program(cuda12_static ${steps12} ${CUDART12_STATIC})
@@ -68,7 +70,7 @@ if(GPUFAULT_CUDA12)
     walk_program(cuda12_stripped -Wl,-u,cudaMalloc ${CUDART12_STATIC} -s)
 endif()
 file(GENERATE OUTPUT ${GPUFAULT_TEST_BIN_DIR}/toolkits.txt
-    CONTENT "${CUDAToolkit_LIBRARY_DIR}\n${cuda12_lib}\n")
+    CONTENT "${CUDA_LIBRARY_FOLDERS}\n${cuda12_lib}\n")
 
 gpufault_test_program(threads SOURCES programs/threads.c LIBRARIES CUDA::curand)
 gpufault_test_program(nccl_faults

@@ -11,7 +11,7 @@ def test_fixture(gpu_faults):
 """
 
 FETCHING_PROJECT = """
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(user C)
 enable_testing()
 include(FetchContent)

@@ -1,7 +1,7 @@
 file(GLOB probes CONFIGURE_DEPENDS probes/*.c probes/*.cu)
 gpufault_test_program(probe SOURCES ${probes} LIBRARIES
     CUDA::cuda_driver CUDA::cublas CUDA::cublasLt CUDA::curand CUDA::cusparse CUDA::cusolver
-    CUDA::cufft ${NCCL_LIBRARY} ${CMAKE_DL_LIBS})
+    CUDA::cufft ${NCCL_LIBRARY})
 target_compile_definitions(probe PRIVATE _GNU_SOURCE)
 # A probe is found by its name.
 set_target_properties(probe PROPERTIES ENABLE_EXPORTS ON)

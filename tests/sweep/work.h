@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,7 +9,8 @@
 extern "C" {
 #endif
 
-enum { COUNT = 256, BYTES = COUNT * sizeof(float) };
+constexpr int COUNT = 256;
+constexpr int BYTES = COUNT * sizeof(float);
 
 /* Launches a kernel with <<<>>>, which leaves a failure in the last-error slot alone. */
 void launch_fill(void *values, cudaStream_t stream);

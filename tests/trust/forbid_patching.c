@@ -2,7 +2,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { SET_MDWE = 65, REFUSE_EXEC_GAIN = 1, SKIPPED = 77 };
+constexpr int SET_MDWE = 65;
+constexpr int REFUSE_EXEC_GAIN = 1;
+constexpr int SKIPPED = 77;
 
 int main(int argc, char **argv)
 {

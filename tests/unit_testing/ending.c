@@ -8,7 +8,7 @@
 int main(int argc, char **argv)
 {
     const char *ending = argc > 1 ? argv[1] : "";
-    void *first = NULL, *second = NULL;
+    void *first = nullptr, *second = nullptr;
 
     for (int index = 2; index < argc; index++)
         printf("<%s>", argv[index]);

@@ -6,9 +6,9 @@
 #include <pthread.h>
 
 /* Not inlined, so that a fault's description can name it. */
-__attribute__((noinline)) static cudaError_t allocate_and_free(void)
+[[gnu::noinline]] static cudaError_t allocate_and_free(void)
 {
-    void *memory = NULL;
+    void *memory = nullptr;
     cudaError_t status = cudaMalloc(&memory, 256);
 
     return status ? status : cudaFree(memory);
@@ -36,7 +36,7 @@ START_TEST(bad_spec_arms_none_of_its_rules)
     ck_assert(!gf_arm("cudaMalloc:1, cudaMaloc:1"));
     assert_mentions(gf_error(), "cudaMaloc");
     ck_assert(!gf_arm(""));
-    ck_assert(!gf_arm(NULL));
+    ck_assert(!gf_arm(nullptr));
     ck_assert_int_eq(allocate_and_free(), cudaSuccess);
 }
 END_TEST
@@ -100,7 +100,7 @@ END_TEST
 static void *allocate_on_thread(void *status)
 {
     *(cudaError_t *)status = allocate_and_free();
-    return NULL;
+    return nullptr;
 }
 
 static cudaError_t status_on_another_thread(void)
@@ -108,8 +108,8 @@ static cudaError_t status_on_another_thread(void)
     cudaError_t status = cudaErrorUnknown;
     pthread_t thread;
 
-    ck_assert_int_eq(pthread_create(&thread, NULL, allocate_on_thread, &status), 0);
-    pthread_join(thread, NULL);
+    ck_assert_int_eq(pthread_create(&thread, nullptr, allocate_on_thread, &status), 0);
+    pthread_join(thread, nullptr);
     return status;
 }
 
@@ -241,7 +241,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, gf_reset, NULL);
+    tcase_add_checked_fixture(tests, gf_reset, nullptr);
     tcase_add_test(tests, rule_counts_from_when_it_is_armed);
     tcase_add_test(tests, bad_spec_arms_none_of_its_rules);
     tcase_add_test(tests, fired_fault_says_what_and_where);

@@ -7,7 +7,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { WORKERS = 3, ROUNDS = 200 };
+constexpr int WORKERS = 3;
+constexpr int ROUNDS = 200;
 
 static atomic_bool is_over;
 static atomic_int wrong_statuses;
@@ -22,7 +23,7 @@ static void expect_possible(cudaError_t status)
 static void *call_until_over(void *unused)
 {
     while (!is_over) {
-        void *memory = NULL;
+        void *memory = nullptr;
 
         expect_possible(cudaMalloc(&memory, 256));
         expect_possible(cudaDeviceSynchronize());
@@ -57,12 +58,12 @@ START_TEST(rules_come_and_go_while_threads_call)
 
     gf_reset();
     for (int index = 0; index < WORKERS; index++)
-        ck_assert_int_eq(pthread_create(&workers[index], NULL, call_until_over, NULL), 0);
+        ck_assert_int_eq(pthread_create(&workers[index], nullptr, call_until_over, nullptr), 0);
     for (int round = 0; round < ROUNDS; round++)
         arm_watch_and_reset(specs[round % 4]);
     is_over = true;
     for (int index = 0; index < WORKERS; index++)
-        pthread_join(workers[index], NULL);
+        pthread_join(workers[index], nullptr);
 
     ck_assert_int_eq(wrong_statuses, 0);
     ck_assert_int_eq(cudaDeviceSynchronize(), cudaSuccess);

@@ -5,13 +5,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum {
-    /* The public functions stand together, with tens of KiB of private code on either side. */
-    MAX_GAP_BYTES = 8 << 10,
-    MIN_ENTRY_POINTS = 250,
-    /* How far the runtime's private code reaches beyond its public functions. */
-    MAX_REACH_BYTES = 256 << 10,
-};
+/* The public functions stand together, with tens of KiB of private code on either side. */
+constexpr int MAX_GAP_BYTES = 8 << 10;
+constexpr int MIN_ENTRY_POINTS = 250;
+/* How far the runtime's private code reaches beyond its public functions. */
+constexpr int MAX_REACH_BYTES = 256 << 10;
 
 struct code {
     const uint8_t *bytes;
@@ -22,10 +20,10 @@ static struct code code_of(const struct image *image, const Elf64_Phdr *segment)
 {
     const uint8_t *bytes = segment && segment->p_type == PT_LOAD && segment->p_flags & PF_X
                                ? image_at(image, segment->p_vaddr, segment->p_filesz)
-                               : NULL;
+                               : nullptr;
 
     if (!bytes || segment->p_filesz < 16 || segment->p_vaddr > INT64_MAX)
-        return (struct code){0};
+        return (struct code){};
     return (struct code){bytes, segment->p_vaddr, segment->p_vaddr + segment->p_filesz};
 }
 
@@ -64,10 +62,10 @@ static uint64_t address_loaded(const struct image *image, const struct code *cod
  * than the catalog knows. */
 static const char *name_at(const struct image *image, uint64_t address)
 {
-    enum { MAX_NAME = 80 };
-    const char *name = address ? image_at(image, address, MAX_NAME) : NULL;
+    constexpr int MAX_NAME = 80;
+    const char *name = address ? image_at(image, address, MAX_NAME) : nullptr;
 
-    return name && memcmp(name, "cuda", 4) == 0 && memchr(name, '\0', MAX_NAME) ? name : NULL;
+    return name && memcmp(name, "cuda", 4) == 0 && memchr(name, '\0', MAX_NAME) ? name : nullptr;
 }
 
 /* The runtime's first function, and one of its last. With only a part of the run between them,
@@ -139,7 +137,8 @@ static const struct {
     {"__cudaGetKernel", 0},
 };
 
-enum { GLUE_COUNT = sizeof glue / sizeof *glue, GLUE_SLACK_BYTES = 0x20 };
+constexpr int GLUE_COUNT = sizeof glue / sizeof *glue;
+constexpr int GLUE_SLACK_BYTES = 0x20;
 
 static bool is_glue(const struct function_index *functions, size_t first)
 {

@@ -94,13 +94,11 @@ GF_COLD_ void gf_failed_at_(enum gf_library_ gf_library, unsigned gf_code, const
     ({                                                                                             \
         constexpr const char *gf_function_ = __func__;                                             \
         constexpr gf_library_ gf_owner_ = GF_LIBRARY_OF_(status);                                  \
-        []() __attribute__((always_inline))                                                        \
-        {                                                                                          \
+        []() __attribute__((always_inline)) {                                                      \
             static constexpr gf_site_ GF_JOIN_(policy, __LINE__) = {                               \
                 text, __FILE__, gf_function_, __LINE__, gf_owner_, policy};                        \
             return &GF_JOIN_(policy, __LINE__);                                                    \
-        }                                                                                          \
-        ();                                                                                        \
+        }();                                                                                       \
     })
 #else
 #define GF_SITE_(status, policy, text)                                                             \

@@ -2,7 +2,9 @@
 
 #include <Zydis/Zydis.h>
 
-enum { INSTRUCTION_BUDGET = 8000, PATH_LIMIT = 256, COMPARISON_REACH = 4 };
+constexpr int INSTRUCTION_BUDGET = 8000;
+constexpr int PATH_LIMIT = 256;
+constexpr int COMPARISON_REACH = 4;
 
 struct instruction {
     ZydisDecodedInstruction decoded;
@@ -177,10 +179,8 @@ static bool is_local(const ZydisDecodedOperand *operand)
            operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.disp.value < 0;
 }
 
-static enum sighting look_for_read(const struct instruction *instruction, uintptr_t next,
-                                   int64_t local)
+static enum sighting look_for_read(const struct instruction *instruction, uintptr_t, int64_t local)
 {
-    (void)next;
     for (unsigned index = 0; index < instruction->decoded.operand_count; index++) {
         const ZydisDecodedOperand *operand = &instruction->operands[index];
 

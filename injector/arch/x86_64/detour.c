@@ -1,10 +1,9 @@
 #include "detour.h"
 
 #include <Zydis/Zydis.h>
-#include <stdbool.h>
 #include <string.h>
 
-enum { OPCODE_JUMP = 0xe9 };
+constexpr int OPCODE_JUMP = 0xe9;
 
 struct writer {
     uint8_t *at, *end;
@@ -101,7 +100,7 @@ static bool is_padding(const ZydisDecodedInstruction *instruction)
 
 const char *detour_build(uint8_t *detour, struct hook *hook, const uint8_t *function)
 {
-    struct writer writer = {detour, detour + DETOUR_BYTES, NULL};
+    struct writer writer = {detour, detour + DETOUR_BYTES, nullptr};
     uintptr_t hook_address = (uintptr_t)hook;
     const uint8_t *from = function;
     bool has_ended = false;
@@ -116,7 +115,7 @@ const char *detour_build(uint8_t *detour, struct hook *hook, const uint8_t *func
     while (from < function + DETOUR_PATCH_BYTES) {
         ZydisDecodedInstruction instruction;
 
-        if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, from,
+        if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, nullptr, from,
                                                       ZYDIS_MAX_INSTRUCTION_LENGTH, &instruction)))
             return "its first instructions cannot be decoded";
         if (has_ended && !is_padding(&instruction))
@@ -149,5 +148,5 @@ const void *detour_of(const uint8_t *function)
     int32_t displacement;
 
     memcpy(&displacement, function + 1, sizeof displacement);
-    return function[0] == OPCODE_JUMP ? function + DETOUR_PATCH_BYTES + displacement : NULL;
+    return function[0] == OPCODE_JUMP ? function + DETOUR_PATCH_BYTES + displacement : nullptr;
 }

@@ -5,10 +5,8 @@
 
 #include <stddef.h>
 
-enum {
-    DETOUR_BYTES = 64,      /* of code beside the module, for each function */
-    DETOUR_PATCH_BYTES = 5, /* overwritten at the function's entry */
-};
+constexpr int DETOUR_BYTES = 64;      /* of code beside the module, for each function */
+constexpr int DETOUR_PATCH_BYTES = 5; /* overwritten at the function's entry */
 
 /* How far a detour may be from its function, and from whatever that refers to. */
 static const uintptr_t detour_reach_bytes = 0x7fff0000;

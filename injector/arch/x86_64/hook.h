@@ -20,7 +20,7 @@
 #include <stdint.h>
 
 struct counter {
-    _Alignas(64) _Atomic uint64_t calls;
+    alignas(64) _Atomic uint64_t calls;
     /* Calls with a lower number need no attention. */
     _Atomic uint64_t quiet_until;
 };
@@ -44,7 +44,7 @@ struct hook_thread {
     uintptr_t code_start, code_size;
 };
 
-extern __thread struct hook_thread hook_thread __attribute__((tls_model("initial-exec")));
+extern thread_local struct hook_thread hook_thread __attribute__((tls_model("initial-exec")));
 extern _Atomic uint32_t hook_generation;
 
 /* Runs the original, marking the calls that it makes as nested. */

@@ -4,26 +4,25 @@
 #include <stddef.h>
 #include <unwind.h>
 
-_Static_assert(offsetof(struct hook, handler) == 0, "a stub jumps through the first member");
-_Static_assert(offsetof(struct hook, original) == HOOK_ORIGINAL, "see hook.S");
-_Static_assert(offsetof(struct hook, counter) == HOOK_COUNTER, "see hook.S");
-_Static_assert(offsetof(struct hook, stack_words) == HOOK_STACK_WORDS, "see hook.S");
-_Static_assert(offsetof(struct hook, was_nested) == HOOK_WAS_NESTED, "see hook.S");
-_Static_assert(offsetof(struct counter, calls) == COUNTER_CALLS, "see hook.S");
-_Static_assert(offsetof(struct counter, quiet_until) == COUNTER_QUIET_UNTIL, "see hook.S");
-_Static_assert(offsetof(struct hook_thread, depth) == THREAD_DEPTH, "see hook.S");
-_Static_assert(offsetof(struct hook_thread, generation) == THREAD_GENERATION, "see hook.S");
-_Static_assert(offsetof(struct hook_thread, code_start) == THREAD_CODE_START, "see hook.S");
-_Static_assert(offsetof(struct hook_thread, code_size) == THREAD_CODE_SIZE, "see hook.S");
+static_assert(offsetof(struct hook, handler) == 0, "a stub jumps through the first member");
+static_assert(offsetof(struct hook, original) == HOOK_ORIGINAL, "see hook.S");
+static_assert(offsetof(struct hook, counter) == HOOK_COUNTER, "see hook.S");
+static_assert(offsetof(struct hook, stack_words) == HOOK_STACK_WORDS, "see hook.S");
+static_assert(offsetof(struct hook, was_nested) == HOOK_WAS_NESTED, "see hook.S");
+static_assert(offsetof(struct counter, calls) == COUNTER_CALLS, "see hook.S");
+static_assert(offsetof(struct counter, quiet_until) == COUNTER_QUIET_UNTIL, "see hook.S");
+static_assert(offsetof(struct hook_thread, depth) == THREAD_DEPTH, "see hook.S");
+static_assert(offsetof(struct hook_thread, generation) == THREAD_GENERATION, "see hook.S");
+static_assert(offsetof(struct hook_thread, code_start) == THREAD_CODE_START, "see hook.S");
+static_assert(offsetof(struct hook_thread, code_size) == THREAD_CODE_SIZE, "see hook.S");
 
-__thread struct hook_thread hook_thread;
+thread_local struct hook_thread hook_thread;
 _Atomic uint32_t hook_generation;
 
 /* Run by the unwinder when an exception or a cancellation leaves hook_pass(), which has a frame
  * only for the outermost call. */
-_Unwind_Reason_Code hook_personality(int version, _Unwind_Action actions)
+_Unwind_Reason_Code hook_personality(int, _Unwind_Action actions)
 {
-    (void)version;
     if (actions & _UA_CLEANUP_PHASE)
         hook_thread.depth = 0;
     return _URC_CONTINUE_UNWIND;

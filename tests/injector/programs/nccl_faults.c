@@ -47,10 +47,10 @@ static void wait_until_aborted(void)
 {
     pthread_t thread;
 
-    pthread_create(&thread, NULL, abort_soon, NULL);
+    pthread_create(&thread, nullptr, abort_soon, nullptr);
     SHOW(reduce());
     SHOW(cudaStreamSynchronize(stream));
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 static void reduce_and_read(void)
@@ -68,7 +68,7 @@ static void reduce_and_read(void)
 int main(int argc, char **argv)
 {
     if (argc != 2 || cudaMalloc((void **)&numbers, 8) || cudaStreamCreate(&stream) ||
-        ncclCommInitAll(&communicator, 1, NULL))
+        ncclCommInitAll(&communicator, 1, nullptr))
         return 2;
     if (strcmp(argv[1], "poll") == 0)
         poll_then_abort();

@@ -6,7 +6,7 @@
 
 int main(int argc, char **argv)
 {
-    void *plugin = NULL;
+    void *plugin = nullptr;
 
     for (int index = 1; index < argc; index++) {
         const char *word = argv[index], *path = strchr(word, ':');

@@ -28,10 +28,10 @@ int main(int argc, char **argv)
     if (count < 1 || count > 256)
         return 2;
     calls_each = atol(argv[2]) / count;
-    pthread_barrier_init(&start, NULL, count);
+    pthread_barrier_init(&start, nullptr, count);
     for (long index = 0; index < count; index++)
-        pthread_create(&threads[index], NULL, call, NULL);
+        pthread_create(&threads[index], nullptr, call, nullptr);
     for (long index = 0; index < count; index++)
-        pthread_join(threads[index], NULL);
+        pthread_join(threads[index], nullptr);
     printf("%ld\n", failures);
 }

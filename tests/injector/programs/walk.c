@@ -26,8 +26,7 @@ static void try(const char *name, any_function *function, enum library_id librar
 
     if (!function || known->library != library || known->traits & (TRAIT_NO_STATUS | TRAIT_GLUE))
         return;
-    printf("%s %s\n", name,
-           function(0, 0, 0, 0, 0, 0, (struct zeros){0}) == 12345 ? "ok" : "WRONG");
+    printf("%s %s\n", name, function(0, 0, 0, 0, 0, 0, (struct zeros){}) == 12345 ? "ok" : "WRONG");
 }
 
 static void list_unlisted(void)
@@ -40,7 +39,7 @@ static void list_unlisted(void)
 
 int main(int argc, char **argv)
 {
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     if (argc == 2 && strcmp(argv[1], "--unlisted") == 0) {
         list_unlisted();
         return 0;

@@ -5,8 +5,8 @@ static const char PTX[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
 
 PROBE(contexts)
 {
-    CUcontext context = NULL;
-    CUcontext current = NULL;
+    CUcontext context = nullptr;
+    CUcontext current = nullptr;
     CUdeviceptr address = 0;
     CUdevice device = 0;
     unsigned flags = 0;
@@ -21,10 +21,10 @@ PROBE(contexts)
     SHOW(cuMemAlloc(&address, 4));
     SHOW(cuCtxGetDevice(&device));
     SHOW(cuCtxPopCurrent(&current));
-    SHOW(cuCtxPushCurrent(NULL));
-    SHOW(cuCtxDestroy(NULL));
+    SHOW(cuCtxPushCurrent(nullptr));
+    SHOW(cuCtxDestroy(nullptr));
     SHOW(cuDevicePrimaryCtxRelease(0));
-    SHOW(cuCtxCreate(&context, NULL, 0, 0));
+    SHOW(cuCtxCreate(&context, nullptr, 0, 0));
     SHOW(cuMemAlloc(&address, 0));
     SHOW(cuMemFree(0));
     SHOW(cuMemAlloc(&address, 4));
@@ -46,35 +46,35 @@ PROBE(contexts)
 
 PROBE(modules)
 {
-    CUmodule module = NULL;
-    CUlibrary library = NULL;
-    CUfunction function = NULL;
-    CUkernel kernel = NULL;
+    CUmodule module = nullptr;
+    CUlibrary library = nullptr;
+    CUfunction function = nullptr;
+    CUkernel kernel = nullptr;
     const char *name = "";
 
     cudaSetDevice(0);
     SHOW(cuModuleLoad(&module, "/no/such/file"));
-    SHOW(cuModuleLoadData(&module, NULL));
+    SHOW(cuModuleLoadData(&module, nullptr));
     SHOW(cuModuleLoadData(&module, "rubbish"));
     SHOW(cuModuleLoadData(&module, PTX));
-    SHOW(cuModuleGetFunction(&function, NULL, "nothing"));
+    SHOW(cuModuleGetFunction(&function, nullptr, "nothing"));
     SHOW(cuModuleGetFunction(&function, module, "nothing"));
     SHOW_BOTH(cuFuncGetName(&name, function), strcmp(name, "nothing"));
-    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
-    SHOW(cuLaunchKernel(function, 1, 1, 1, 4096, 1, 1, 0, NULL, NULL, NULL));
-    SHOW(cuLaunchKernel(NULL, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 4096, 1, 1, 0, nullptr, nullptr, nullptr));
+    SHOW(cuLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
     SHOW(cuCtxSynchronize());
     SHOW(cuModuleUnload(module));
-    SHOW(cuModuleUnload(NULL));
-    SHOW(cuLibraryLoadData(&library, PTX, NULL, NULL, 0, NULL, NULL, 0));
+    SHOW(cuModuleUnload(nullptr));
+    SHOW(cuLibraryLoadData(&library, PTX, nullptr, nullptr, 0, nullptr, nullptr, 0));
     SHOW(cuLibraryGetKernel(&kernel, library, "nothing"));
     SHOW_BOTH(cuKernelGetName(&name, kernel), strcmp(name, "nothing"));
     SHOW(cuKernelGetFunction(&function, kernel));
-    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
     SHOW(cuCtxSynchronize());
     SHOW(cuLibraryUnload(library));
-    SHOW(cuStreamDestroy(NULL));
-    SHOW(cuEventDestroy(NULL));
+    SHOW(cuStreamDestroy(nullptr));
+    SHOW(cuEventDestroy(nullptr));
 }
 
 PROBE(entry_points)
@@ -82,19 +82,19 @@ PROBE(entry_points)
     CUdriverProcAddressQueryResult found = 0;
     enum cudaDriverEntryPointQueryResult result = 0;
     const char *text = "";
-    void *entry = NULL;
+    void *entry = nullptr;
 
     SHOW_BOTH(cuGetProcAddress("cuMemAlloc", &entry, 12000, 0, &found), entry == cuMemAlloc);
     SHOW_BOTH(cuGetProcAddress("cuCtxCreate", &entry, 12050, 0, &found), entry == cuCtxCreate);
     SHOW_BOTH(cuGetProcAddress("cuCtxCreate", &entry, 12000, 0, &found), entry == cuCtxCreate);
     SHOW_BOTH(cuGetProcAddress("cuMemcpy", &entry, 12000, 2, &found), entry == cuMemcpy);
     SHOW_BOTH(cuGetProcAddress("cuNothing", &entry, 12000, 0, &found), found);
-    SHOW(entry == NULL);
+    SHOW(entry == nullptr);
     SHOW_BOTH(cudaGetDriverEntryPointByVersion("cuInit", &entry, 12000, 0, &result),
               entry == cuInit);
     SHOW_BOTH(cudaGetDriverEntryPointByVersion("cuNothing", &entry, 12000, 0, &result), result);
     SHOW_BOTH(cuGetErrorName(2, &text), strcmp(text, "CUDA_ERROR_OUT_OF_MEMORY"));
-    SHOW_BOTH(cuGetErrorString(12345, &text), text == NULL);
+    SHOW_BOTH(cuGetErrorString(12345, &text), text == nullptr);
 }
 
 PROBE(virtual_memory)

@@ -36,19 +36,19 @@ PROBE(capture_refusals)
     cudaEvent_t event = new_event();
     int *device = device_bytes(8);
     int *pinned = pinned_bytes(8);
-    void *address = NULL;
+    void *address = nullptr;
     size_t size = 0;
     int value = 0;
 
-    SHOW(cudaStreamBeginCapture(NULL, cudaStreamCaptureModeGlobal));
+    SHOW(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal));
     SHOW(cudaStreamBeginCapture(other, 7));
     SHOW(cudaStreamEndCapture(other, &graph));
     SHOW_CAPTURED(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     SHOW_CAPTURED(cudaStreamQuery(stream));
     SHOW_CAPTURED(cudaStreamQuery(other));
     SHOW_CAPTURED(cudaStreamSynchronize(other));
-    SHOW_CAPTURED(cudaStreamSynchronize(NULL));
-    SHOW_CAPTURED(cudaFree(NULL));
+    SHOW_CAPTURED(cudaStreamSynchronize(nullptr));
+    SHOW_CAPTURED(cudaFree(nullptr));
     SHOW_CAPTURED(cudaFree(device));
     SHOW_CAPTURED(cudaFreeHost(pinned));
     SHOW_CAPTURED(cudaMallocHost(&address, 4));
@@ -57,14 +57,14 @@ PROBE(capture_refusals)
     SHOW_CAPTURED(cudaMemGetInfo(&size, &size));
     SHOW_CAPTURED(cudaMemcpy(&value, device, 4, cudaMemcpyDeviceToHost));
     SHOW_CAPTURED(cudaMemset(device, 0, 4));
-    SHOW_CAPTURED(capture_status(NULL));
+    SHOW_CAPTURED(capture_status(nullptr));
     SHOW_CAPTURED(cudaMemcpyAsync(&value, device, 4, cudaMemcpyDeviceToHost, stream));
-    SHOW_CAPTURED(cudaMemcpyAsync(NULL, device, 4, cudaMemcpyDeviceToHost, stream));
+    SHOW_CAPTURED(cudaMemcpyAsync(nullptr, device, 4, cudaMemcpyDeviceToHost, stream));
     SHOW_CAPTURED(cudaMemsetAsync(device, 0, MIB, stream));
     SHOW_CAPTURED(cudaMallocAsync(&address, (size_t)1 << 44, stream));
     SHOW_CAPTURED(cudaFreeAsync(device, stream));
-    SHOW_CAPTURED(cudaEventRecord(NULL, stream));
-    SHOW_CAPTURED(cudaStreamAddCallback(stream, ignore, NULL, 0));
+    SHOW_CAPTURED(cudaEventRecord(nullptr, stream));
+    SHOW_CAPTURED(cudaStreamAddCallback(stream, ignore, nullptr, 0));
     SHOW_CAPTURED(cudaStreamWaitEvent(stream, event, 0));
     SHOW(cudaEventRecord(event, other));
     SHOW_CAPTURED(cudaEventQuery(event));
@@ -80,30 +80,30 @@ PROBE(capture_neighbours)
     int *device = device_bytes(8);
     cudaEvent_t event = new_event();
     static char plain[4096];
-    void *address = NULL;
-    cudaArray_t array = NULL;
+    void *address = nullptr;
+    cudaArray_t array = nullptr;
     float ms = 0;
 
     stream = new_stream(cudaStreamNonBlocking);
-    cudaEventRecord(event, NULL);
+    cudaEventRecord(event, nullptr);
     cudaDeviceSynchronize();
     SHOW_CAPTURED(cudaMemcpy(plain, device, 4, cudaMemcpyDeviceToHost));
     SHOW_CAPTURED(cudaMemset(device, 0, 4));
-    SHOW_CAPTURED((launch_empty(1, 1, 0, NULL), capture_status(NULL)));
+    SHOW_CAPTURED((launch_empty(1, 1, 0, nullptr), capture_status(nullptr)));
     SHOW_CAPTURED(cudaStreamDestroy(new_stream(0)));
     SHOW_CAPTURED(cudaEventDestroy(new_event()));
     SHOW_CAPTURED(cudaEventElapsedTime(&ms, event, event));
     SHOW_CAPTURED(cudaHostRegister(plain, sizeof plain, 0));
     SHOW_CAPTURED(cudaHostUnregister(plain));
-    SHOW_CAPTURED(cudaFreeHost(NULL));
+    SHOW_CAPTURED(cudaFreeHost(nullptr));
     SHOW_CAPTURED(cudaMalloc(&address, 0));
     SHOW_CAPTURED(cudaMallocArray(&array, &(struct cudaChannelFormatDesc){.x = 8}, 4, 4, 0));
-    SHOW_CAPTURED(cudaFreeAsync(device, NULL));
+    SHOW_CAPTURED(cudaFreeAsync(device, nullptr));
     SHOW_CAPTURED(cudaSetDevice(0));
-    SHOW_CAPTURED(cudaLaunchHostFunc(stream, NULL, NULL));
-    SHOW_CAPTURED(cudaStreamWaitEvent(stream, NULL, 0));
-    SHOW_CAPTURED(cudaGraphLaunch(NULL, stream));
-    SHOW_CAPTURED(cudaLaunchKernel(NULL, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, stream));
+    SHOW_CAPTURED(cudaLaunchHostFunc(stream, nullptr, nullptr));
+    SHOW_CAPTURED(cudaStreamWaitEvent(stream, nullptr, 0));
+    SHOW_CAPTURED(cudaGraphLaunch(nullptr, stream));
+    SHOW_CAPTURED(cudaLaunchKernel(nullptr, (dim3){1, 1, 1}, (dim3){1, 1, 1}, nullptr, 0, stream));
     SHOW_CAPTURED((cudaStreamQuery(stream), cudaEventRecord(event, stream)));
     SHOW_CAPTURED((cudaStreamQuery(stream), cudaMallocAsync(&address, 4, stream)));
     begin(cudaStreamCaptureModeGlobal);
@@ -113,8 +113,8 @@ PROBE(capture_neighbours)
 
 PROBE(graph_memory)
 {
-    cudaGraphExec_t executable = NULL;
-    void *address = NULL;
+    cudaGraphExec_t executable = nullptr;
+    void *address = nullptr;
 
     begin(cudaStreamCaptureModeGlobal);
     cudaMallocAsync(&address, 4, stream);
@@ -138,7 +138,7 @@ PROBE(graph_memory)
 static void *allocate(void *unused)
 {
     SHOW(cudaMalloc(&unused, 4));
-    return NULL;
+    return nullptr;
 }
 
 static void *end_capture(void *unused)
@@ -151,8 +151,8 @@ static void on_another_thread(void *(*body)(void *))
 {
     pthread_t thread;
 
-    pthread_create(&thread, NULL, body, NULL);
-    pthread_join(thread, NULL);
+    pthread_create(&thread, nullptr, body, nullptr);
+    pthread_join(thread, nullptr);
 }
 
 PROBE(capture_modes)
@@ -162,7 +162,7 @@ PROBE(capture_modes)
     for (int mode = cudaStreamCaptureModeGlobal; mode <= cudaStreamCaptureModeRelaxed; mode++) {
         SHOW(mode);
         begin(mode);
-        allocate(NULL);
+        allocate(nullptr);
         SHOW(end());
         begin(mode);
         on_another_thread(allocate);
@@ -174,14 +174,14 @@ PROBE(capture_modes)
     }
     SHOW_BOTH(cudaThreadExchangeStreamCaptureMode(&relaxed), relaxed);
     begin(cudaStreamCaptureModeGlobal);
-    allocate(NULL);
+    allocate(nullptr);
     SHOW(end());
 }
 
 static long long node_count(cudaGraph_t of)
 {
     size_t count = 0;
-    int error = cudaGraphGetNodes(of, NULL, &count);
+    int error = cudaGraphGetNodes(of, nullptr, &count);
 
     return error ? -error : (long long)count;
 }
@@ -217,8 +217,8 @@ PROBE(graph_replay)
     int *device = device_bytes(4);
     int *pinned = pinned_bytes(4);
     cudaGraphExecUpdateResultInfo update;
-    cudaGraphExec_t executable = NULL;
-    void *scratch = NULL;
+    cudaGraphExec_t executable = nullptr;
+    void *scratch = nullptr;
 
     for (int round = 0; round < 2; round++) {
         begin(cudaStreamCaptureModeGlobal);
@@ -243,15 +243,15 @@ PROBE(graph_replay)
     SHOW(cudaGraphInstantiate(&executable, graph, 0));
     SHOW(cudaGraphLaunch(executable, stream));
     SHOW_BOTH(cudaGraphLaunch(executable, stream), device_int(device, 0));
-    SHOW(cudaGraphLaunch(NULL, stream));
-    SHOW(cudaGraphExecDestroy(NULL));
-    SHOW(cudaGraphDestroy(NULL));
-    SHOW(cudaGraphInstantiate(&executable, NULL, 0));
+    SHOW(cudaGraphLaunch(nullptr, stream));
+    SHOW(cudaGraphExecDestroy(nullptr));
+    SHOW(cudaGraphDestroy(nullptr));
+    SHOW(cudaGraphInstantiate(&executable, nullptr, 0));
 }
 
 static int add_edge(cudaGraphNode_t from, cudaGraphNode_t to)
 {
-    return cuGraphAddDependencies(graph, &from, &to, NULL, 1);
+    return cuGraphAddDependencies(graph, &from, &to, nullptr, 1);
 }
 
 PROBE(graph_building)
@@ -259,35 +259,36 @@ PROBE(graph_building)
     int *device = device_bytes(8);
     struct cudaMemsetParams fill = {device, 0, 7, 4, 1, 1};
     struct cudaKernelNodeParams kernel = {
-        (void *)empty_kernel, {1, 1, 1}, {1, 1, 1}, 0, NULL, NULL};
-    cudaGraphNode_t copy = NULL;
-    cudaGraphNode_t set = NULL;
-    cudaGraphNode_t last = NULL;
-    cudaGraphExec_t executable = NULL;
-    cudaGraph_t outer = NULL;
+        (void *)empty_kernel, {1, 1, 1}, {1, 1, 1}, 0, nullptr, nullptr};
+    cudaGraphNode_t copy = nullptr;
+    cudaGraphNode_t set = nullptr;
+    cudaGraphNode_t last = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    cudaGraph_t outer = nullptr;
     size_t roots = 0;
 
     SHOW(cudaGraphCreate(&graph, 1));
     SHOW(cudaGraphCreate(&graph, 0));
-    SHOW(cudaGraphAddMemcpyNode1D(&copy, graph, NULL, 0, device + 1, device, 4, cudaMemcpyDefault));
-    SHOW(cudaGraphAddMemsetNode(&set, graph, NULL, 0, &fill));
+    SHOW(cudaGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, device + 1, device, 4,
+                                  cudaMemcpyDefault));
+    SHOW(cudaGraphAddMemsetNode(&set, graph, nullptr, 0, &fill));
     SHOW(cudaGraphAddKernelNode(&last, graph, &copy, 1, &kernel));
     SHOW(add_edge(set, copy));
     SHOW(add_edge(set, copy));
-    SHOW_BOTH(cudaGraphGetRootNodes(graph, NULL, &roots), roots);
+    SHOW_BOTH(cudaGraphGetRootNodes(graph, nullptr, &roots), roots);
     SHOW(cudaGraphInstantiate(&executable, graph, 0));
-    SHOW_BOTH(cudaGraphLaunch(executable, NULL), device_int(device, 1));
+    SHOW_BOTH(cudaGraphLaunch(executable, nullptr), device_int(device, 1));
     fill.value = 8;
     SHOW(cudaGraphExecMemsetNodeSetParams(executable, set, &fill));
-    SHOW_BOTH(cudaGraphLaunch(executable, NULL), device_int(device, 1));
+    SHOW_BOTH(cudaGraphLaunch(executable, nullptr), device_int(device, 1));
     SHOW(cudaGraphMemsetNodeSetParams(copy, &fill));
     SHOW(cudaGraphClone(&outer, graph));
     SHOW(cudaGraphAddEmptyNode(&last, outer, &set, 1));
-    SHOW_BOTH(cudaGraphAddChildGraphNode(&last, outer, NULL, 0, graph), node_count(outer));
+    SHOW_BOTH(cudaGraphAddChildGraphNode(&last, outer, nullptr, 0, graph), node_count(outer));
     SHOW(cudaGraphInstantiate(&executable, outer, 0));
-    SHOW_BOTH(cudaGraphLaunch(executable, NULL), device_int(device, 1));
+    SHOW_BOTH(cudaGraphLaunch(executable, nullptr), device_int(device, 1));
     kernel.blockDim.x = 4096;
-    SHOW(cudaGraphAddKernelNode(&last, graph, NULL, 0, &kernel));
+    SHOW(cudaGraphAddKernelNode(&last, graph, nullptr, 0, &kernel));
     SHOW(add_edge(copy, set));
     SHOW(cudaGraphInstantiate(&executable, graph, 0));
     SHOW_BOTH(cudaGraphDestroyNode(set), node_count(graph));

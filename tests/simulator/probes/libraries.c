@@ -20,15 +20,15 @@ PROBE(cublas)
 {
     float *device = device_bytes(256);
     cudaStream_t stream = new_stream(0);
-    cudaStream_t found = NULL;
-    cublasHandle_t handle = NULL;
+    cudaStream_t found = nullptr;
+    cublasHandle_t handle = nullptr;
     cublasMath_t mode = CUBLAS_PEDANTIC_MATH;
-    cudaGraph_t graph = NULL;
+    cudaGraph_t graph = nullptr;
     int values[4] = {1, 2, 3, 4};
     float result = 5;
     int index = 5;
 
-    SHOW(multiply(NULL, 4, device));
+    SHOW(multiply(nullptr, 4, device));
     SHOW(cublasCreate(&handle));
     SHOW(multiply(handle, 4, device));
     SHOW(multiply(handle, -1, device));
@@ -42,7 +42,7 @@ PROBE(cublas)
     SHOW_BOTH(cublasSetVector(2, 4, values, 2, device + 40, 1), device_int(device, 41));
     SHOW_BOTH(cublasGetMatrix(1, 2, 4, device + 40, 1, values, 3), values[3]);
     SHOW(cublasSetVector(2, 4, values, 0, device, 1));
-    SHOW(cublasSetVector(2, 4, values, 1, NULL, 1));
+    SHOW(cublasSetVector(2, 4, values, 1, nullptr, 1));
     SHOW(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
     SHOW_BOTH(cublasSnrm2(handle, 4, device, 1, device + 41), device_int(device, 41));
     SHOW(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
@@ -58,10 +58,10 @@ PROBE(libraries_in_capture)
 {
     float *device = device_bytes(4096);
     cudaStream_t stream = new_stream(cudaStreamNonBlocking);
-    curandGenerator_t generator = NULL;
-    cublasHandle_t handle = NULL;
-    cublasHandle_t second = NULL;
-    cudaGraph_t graph = NULL;
+    curandGenerator_t generator = nullptr;
+    cublasHandle_t handle = nullptr;
+    cublasHandle_t second = nullptr;
+    cudaGraph_t graph = nullptr;
     float result = 0;
 
     cublasCreate(&handle);
@@ -87,28 +87,28 @@ PROBE(libraries_in_capture)
 PROBE(cublas_arguments)
 {
     float *device = device_bytes(4096);
-    cublasHandle_t handle = NULL;
+    cublasHandle_t handle = nullptr;
     int index = 5;
 
     cublasCreate(&handle);
     SHOW(cublasSgemm(handle, 0, 0, 4, 4, 4, &ONE, device, 0, device, 4, &ONE, device + 16, 4));
-    SHOW(cublasSgemm(handle, 0, 0, 4, 4, 4, NULL, device, 4, device, 4, &ONE, device + 16, 4));
+    SHOW(cublasSgemm(handle, 0, 0, 4, 4, 4, nullptr, device, 4, device, 4, &ONE, device + 16, 4));
     SHOW(cublasSaxpy(handle, -1, &ONE, device, 1, device + 8, 1));
-    SHOW(cublasSetStream(NULL, NULL));
-    SHOW(cublasGetVersion(NULL, &index));
-    SHOW(cublasLtDestroy(NULL));
-    SHOW(cusparseSetStream(NULL, NULL));
-    SHOW(curandSetStream(NULL, NULL));
-    SHOW(cufftSetStream(0, NULL));
+    SHOW(cublasSetStream(nullptr, nullptr));
+    SHOW(cublasGetVersion(nullptr, &index));
+    SHOW(cublasLtDestroy(nullptr));
+    SHOW(cusparseSetStream(nullptr, nullptr));
+    SHOW(curandSetStream(nullptr, nullptr));
+    SHOW(cufftSetStream(0, nullptr));
 }
 
 PROBE(cublaslt)
 {
     float *device = device_bytes(4096);
-    cublasLtHandle_t handle = NULL;
-    cublasLtMatmulDesc_t product = NULL;
-    cublasLtMatrixLayout_t layout = NULL;
-    cublasLtMatmulPreference_t preference = NULL;
+    cublasLtHandle_t handle = nullptr;
+    cublasLtMatmulDesc_t product = nullptr;
+    cublasLtMatrixLayout_t layout = nullptr;
+    cublasLtMatmulPreference_t preference = nullptr;
     cublasLtMatmulHeuristicResult_t best;
     int count = 0;
 
@@ -121,7 +121,7 @@ PROBE(cublaslt)
               count);
     SHOW(best.state);
     SHOW(cublasLtMatmul(handle, product, &ONE, device, layout, device, layout, &ONE, device + 256,
-                        layout, device + 256, layout, &best.algo, NULL, 0, NULL));
+                        layout, device + 256, layout, &best.algo, nullptr, 0, nullptr));
     SHOW(cublasLtMatmulPreferenceDestroy(preference));
     SHOW(cublasLtMatrixLayoutDestroy(layout));
     SHOW(cublasLtMatmulDescDestroy(product));
@@ -139,11 +139,11 @@ static int draw(curandGenerator_t generator, float *device, unsigned long long s
 PROBE(curand)
 {
     float *device = device_bytes(256);
-    curandGenerator_t generator = NULL;
-    float host[2] = {0};
+    curandGenerator_t generator = nullptr;
+    float host[2] = {};
 
     SHOW(curandCreateGenerator(&generator, 12345));
-    SHOW(curandGenerateUniform(NULL, device, 4));
+    SHOW(curandGenerateUniform(nullptr, device, 4));
     SHOW(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT));
     SHOW(draw(generator, device, 1) - draw(generator, device + 8, 1));
     SHOW(draw(generator, device, 1) != draw(generator, device, 2));
@@ -164,12 +164,12 @@ PROBE(curand)
 PROBE(cusparse)
 {
     int *device = device_bytes(4096);
-    cusparseHandle_t handle = NULL;
-    cusparseSpMatDescr_t matrix = NULL;
-    cusparseDnVecDescr_t vector = NULL;
+    cusparseHandle_t handle = nullptr;
+    cusparseSpMatDescr_t matrix = nullptr;
+    cusparseDnVecDescr_t vector = nullptr;
     size_t size = SIZE_MAX;
 
-    SHOW(cusparseDestroy(NULL));
+    SHOW(cusparseDestroy(nullptr));
     SHOW(cusparseCreate(&handle));
     SHOW(cusparseCreateCsr(&matrix, 4, 4, 0, device, device + 64, device + 128, CUSPARSE_INDEX_32I,
                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
@@ -178,8 +178,8 @@ PROBE(cusparse)
                                       &size),
               size < MIB);
     SHOW(cusparseSpMV(handle, 0, &ONE, matrix, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
-    SHOW(cusparseSpMV(handle, 0, &ONE, NULL, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
-    SHOW(cusparseSpMV(NULL, 0, &ONE, matrix, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
+    SHOW(cusparseSpMV(handle, 0, &ONE, nullptr, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
+    SHOW(cusparseSpMV(nullptr, 0, &ONE, matrix, vector, &ONE, vector, CUDA_R_32F, 0, device + 512));
     SHOW(cusparseDestroyDnVec(vector));
     SHOW(cusparseDestroySpMat(matrix));
     SHOW(cusparseDestroy(handle));
@@ -189,7 +189,7 @@ PROBE(solver_and_fft)
 {
     float *device = device_bytes(MIB);
     int *info = device_bytes(4);
-    cusolverDnHandle_t solver = NULL;
+    cusolverDnHandle_t solver = nullptr;
     cufftHandle plan = 0;
     int size = -1;
 

@@ -7,7 +7,7 @@ static sem_t gate;
 
 void *device_bytes(size_t size)
 {
-    void *address = NULL;
+    void *address = nullptr;
 
     cudaMalloc(&address, size);
     cudaMemset(address, 0, size);
@@ -17,7 +17,7 @@ void *device_bytes(size_t size)
 
 void *pinned_bytes(size_t size)
 {
-    void *address = NULL;
+    void *address = nullptr;
 
     cudaMallocHost(&address, size);
     return memset(address, 0, size);
@@ -34,7 +34,7 @@ int device_int(const void *address, int index)
 
 cudaStream_t new_stream(unsigned flags)
 {
-    cudaStream_t stream = NULL;
+    cudaStream_t stream = nullptr;
 
     cudaStreamCreateWithFlags(&stream, flags);
     return stream;
@@ -42,7 +42,7 @@ cudaStream_t new_stream(unsigned flags)
 
 cudaEvent_t new_event(void)
 {
-    cudaEvent_t event = NULL;
+    cudaEvent_t event = nullptr;
 
     cudaEventCreate(&event);
     return event;
@@ -56,15 +56,14 @@ int capture_status(cudaStream_t stream)
     return error ? -error : (int)status;
 }
 
-static void wait_at_gate(void *unused)
+static void wait_at_gate(void *)
 {
-    (void)unused;
     sem_wait(&gate);
 }
 
 void close_gate(cudaStream_t stream)
 {
-    cudaLaunchHostFunc(stream, wait_at_gate, NULL);
+    cudaLaunchHostFunc(stream, wait_at_gate, nullptr);
 }
 
 void open_gate(void)
@@ -81,7 +80,7 @@ int main(int count, char **words)
     probe = (void (*)(void))dlsym(RTLD_DEFAULT, name);
     if (!probe)
         return 2;
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     sem_init(&gate, 0, 0);
     probe();
     return 0;

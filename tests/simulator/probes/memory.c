@@ -17,24 +17,24 @@ PROBE(allocation)
 {
     char *device = device_bytes(1000);
     char *pinned = pinned_bytes(1000);
-    void *other = NULL;
+    void *other = nullptr;
     size_t pitch = 0;
     size_t before = 0;
     size_t after = 0;
     size_t total = 0;
 
     SHOW((uintptr_t)device % 256);
-    SHOW(cudaMalloc(NULL, 4));
+    SHOW(cudaMalloc(nullptr, 4));
     SHOW(cudaMalloc(&other, SIZE_MAX));
     SHOW(cudaFree(device + 8));
     SHOW(cudaFree(pinned));
     SHOW(cudaFreeHost(device));
     SHOW(cudaFreeHost(pinned + 8));
     SHOW_BOTH(cudaMallocPitch(&other, &pitch, 100, 3), pitch);
-    SHOW_BOTH(cudaMallocPitch(&other, &pitch, 0, 3), other == NULL);
-    SHOW_BOTH(cudaMallocHost(&other, 0), other == NULL);
+    SHOW_BOTH(cudaMallocPitch(&other, &pitch, 0, 3), other == nullptr);
+    SHOW_BOTH(cudaMallocHost(&other, 0), other == nullptr);
     SHOW(cudaHostAlloc(&other, 16, 0x100));
-    SHOW_BOTH(cudaMallocManaged(&other, 0, cudaMemAttachGlobal), other == NULL);
+    SHOW_BOTH(cudaMallocManaged(&other, 0, cudaMemAttachGlobal), other == nullptr);
     SHOW(cudaMallocManaged(&other, 16, 0));
     SHOW(cudaMallocManaged(&other, (size_t)1 << 50, cudaMemAttachGlobal));
     SHOW(cudaMemGetInfo(&before, &total));
@@ -52,13 +52,13 @@ PROBE(host_memory)
     char *plain = aligned_alloc(4096, 8192);
     char *device = device_bytes(16);
     char *pinned = pinned_bytes(16);
-    void *managed = NULL;
-    void *alias = NULL;
+    void *managed = nullptr;
+    void *alias = nullptr;
     unsigned flags = 0;
 
     SHOW(cudaMallocManaged(&managed, 4096, cudaMemAttachGlobal));
     SHOW(kind_of(plain));
-    SHOW(kind_of(NULL));
+    SHOW(kind_of(nullptr));
     SHOW(kind_of(device + 1));
     SHOW(kind_of(pinned));
     SHOW(kind_of(managed));
@@ -67,7 +67,7 @@ PROBE(host_memory)
     SHOW_BOTH(cudaHostGetFlags(&flags, pinned), flags);
     SHOW(cudaHostUnregister(plain));
     SHOW(cudaHostRegister(plain, 0, 0));
-    SHOW(cudaHostRegister(NULL, 16, 0));
+    SHOW(cudaHostRegister(nullptr, 16, 0));
     SHOW(cudaHostRegister(pinned, 16, 0));
     SHOW(cudaHostRegister(plain, 8192, 0));
     SHOW(cudaHostRegister(plain + 4096, 16, 0));
@@ -88,7 +88,7 @@ PROBE(host_memory)
 PROBE(copies)
 {
     int values[8] = {1, 2, 3, 4, 5, 6, 7, 8};
-    int back[8] = {0};
+    int back[8] = {};
     int *device = device_bytes(32);
     int *other = device_bytes(32);
     int *pinned = pinned_bytes(32);
@@ -98,7 +98,7 @@ PROBE(copies)
     SHOW_BOTH(cudaMemcpy(back, values, 32, cudaMemcpyHostToHost), back[7]);
     SHOW(cudaMemcpy(device + 1, values, 32, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy(pinned + 1, device, 32, cudaMemcpyDeviceToHost));
-    SHOW(cudaMemcpy(NULL, NULL, 0, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy(device, values, 4, 9));
     SHOW(cudaMemcpy(back, device, 4, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy(device, values, 4, cudaMemcpyDeviceToHost));
@@ -117,7 +117,7 @@ PROBE(copies)
     SHOW_BOTH(cudaMemset2D(other, 16, 2, 4, 2), device_int(other, 4));
     SHOW(cudaMemset2D(other, 4, 2, 8, 2));
     SHOW(cudaMemset(back, 0, 4));
-    SHOW(cudaMemset(NULL, 0, 0));
+    SHOW(cudaMemset(nullptr, 0, 0));
     SHOW_BOTH(cudaMemset(pinned, 1, 4), pinned[0]);
     SHOW_BOTH(cuMemsetD32((CUdeviceptr)other, 77, 8), device_int(other, 7));
     SHOW_BOTH(cuMemsetD16((CUdeviceptr)other, 1, 3), device_int(other, 1));
@@ -130,10 +130,10 @@ PROBE(arrays)
     struct cudaChannelFormatDesc format = {32, 0, 0, 0, cudaChannelFormatKindSigned};
     struct cudaMemcpy3DParms copy = {.extent = {2, 2, 2}, .kind = cudaMemcpyHostToDevice};
     struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray};
-    struct cudaTextureDesc sampling = {0};
+    struct cudaTextureDesc sampling = {};
     int values[8] = {1, 2, 3, 4, 5, 6, 7, 8};
     int back = 0;
-    cudaArray_t array = NULL;
+    cudaArray_t array = nullptr;
     cudaTextureObject_t texture = 0;
     struct cudaPitchedPtr block;
 
@@ -143,10 +143,10 @@ PROBE(arrays)
     SHOW_BOTH(cudaMemcpy2DFromArray(&back, 4, array, 8, 1, 4, 1, cudaMemcpyDeviceToHost), back);
     SHOW(cudaMemcpy2DToArray(array, 0, 1, values, 16, 16, 2, cudaMemcpyHostToDevice));
     resource.res.array.array = array;
-    SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, NULL));
+    SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
     SHOW(cudaDestroyTextureObject(texture));
     SHOW(cudaFreeArray(array));
-    SHOW(cudaFreeArray(NULL));
+    SHOW(cudaFreeArray(nullptr));
     SHOW_BOTH(cudaMalloc3D(&block, (struct cudaExtent){8, 2, 2}), block.pitch);
     SHOW(cudaMalloc3DArray(&copy.dstArray, &format, copy.extent, 0));
     copy.srcPtr = (struct cudaPitchedPtr){values, 8, 2, 2};
@@ -162,7 +162,7 @@ PROBE(symbols)
 {
     int value = 42;
     size_t size = 0;
-    void *address = NULL;
+    void *address = nullptr;
 
     SHOW(cudaMemcpyToSymbol(device_table, &value, 4, 8, cudaMemcpyHostToDevice));
     SHOW_BOTH(cudaGetSymbolAddress(&address, device_table), device_int(address, 2));
@@ -190,14 +190,14 @@ PROBE(pools)
                                           .location = {cudaMemLocationTypeDevice, 0}};
     cudaStream_t stream = new_stream(0);
     uint64_t threshold = 5 * (uint64_t)MIB;
-    cudaMemPool_t pool = NULL;
-    void *address = NULL;
+    cudaMemPool_t pool = nullptr;
+    void *address = nullptr;
 
     SHOW(cudaDeviceGetDefaultMemPool(&pool, 99));
     SHOW(cudaDeviceGetDefaultMemPool(&pool, 0));
     SHOW(cudaMemPoolDestroy(pool));
-    SHOW_BOTH(cudaMallocAsync(&address, 0, stream), address == NULL);
-    SHOW(cudaFreeAsync(NULL, stream));
+    SHOW_BOTH(cudaMallocAsync(&address, 0, stream), address == nullptr);
+    SHOW(cudaFreeAsync(nullptr, stream));
     SHOW(cudaFreeAsync(&threshold, stream));
     SHOW(cudaMallocAsync(&address, 16, stream));
     SHOW(cudaFree(address));
@@ -215,5 +215,5 @@ PROBE(pools)
     SHOW(pool_figure(pool, cudaMemPoolAttrReleaseThreshold));
     SHOW(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &threshold));
     SHOW(cudaMemPoolDestroy(pool));
-    SHOW(cudaMemPoolDestroy(NULL));
+    SHOW(cudaMemPoolDestroy(nullptr));
 }

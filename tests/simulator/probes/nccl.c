@@ -4,9 +4,9 @@
 
 static ncclComm_t only_rank(void)
 {
-    ncclComm_t communicator = NULL;
+    ncclComm_t communicator = nullptr;
 
-    ncclCommInitAll(&communicator, 1, NULL);
+    ncclCommInitAll(&communicator, 1, nullptr);
     return communicator;
 }
 
@@ -21,19 +21,19 @@ static int state_of(ncclComm_t communicator)
 PROBE(nccl_starting)
 {
     ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-    ncclComm_t pair[2] = {NULL};
-    ncclComm_t self = NULL;
+    ncclComm_t pair[2] = {nullptr};
+    ncclComm_t self = nullptr;
     ncclUniqueId id;
     int value = -1;
 
-    SHOW(ncclGetUniqueId(NULL));
+    SHOW(ncclGetUniqueId(nullptr));
     SHOW(ncclGetUniqueId(&id));
     SHOW(ncclCommInitRank(&self, 0, id, 0));
     SHOW(ncclCommInitAll(pair, 1, (int[]){99}));
     SHOW(ncclCommInitAll(pair, 2, (int[]){0, 0}));
-    SHOW(ncclCommCount(NULL, &value));
-    SHOW(state_of(NULL));
-    SHOW(ncclCommAbort(NULL));
+    SHOW(ncclCommCount(nullptr, &value));
+    SHOW(state_of(nullptr));
+    SHOW(ncclCommAbort(nullptr));
     config.blocking = 0;
     SHOW(ncclCommInitRankConfig(&self, 1, id, 0, &config));
     while (state_of(self) == ncclInProgress)
@@ -41,8 +41,8 @@ PROBE(nccl_starting)
     SHOW_BOTH(ncclCommCount(self, &value), value);
     SHOW(ncclCommAbort(self));
     self = only_rank();
-    SHOW_BOTH(ncclCommSplit(self, NCCL_SPLIT_NOCOLOR, 0, pair, NULL), pair[0] == NULL);
-    SHOW(ncclCommSplit(self, 3, 0, pair, NULL));
+    SHOW_BOTH(ncclCommSplit(self, NCCL_SPLIT_NOCOLOR, 0, pair, nullptr), pair[0] == nullptr);
+    SHOW(ncclCommSplit(self, 3, 0, pair, nullptr));
     SHOW_BOTH(ncclCommUserRank(pair[0], &value), value);
     SHOW(ncclCommDestroy(pair[0]));
     SHOW(ncclCommFinalize(self));
@@ -55,7 +55,7 @@ PROBE(nccl_in_capture)
     ncclComm_t self = only_rank();
     cudaStream_t stream = new_stream(0);
     int *device = device_bytes(64);
-    cudaGraph_t graph = NULL;
+    cudaGraph_t graph = nullptr;
 
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
     SHOW(ncclBroadcast(device, device + 1, 1, ncclInt, 9, self, stream));
@@ -63,16 +63,16 @@ PROBE(nccl_in_capture)
     cudaStreamQuery(stream);
     SHOW(ncclBroadcast(device, device + 1, 1, ncclInt, 0, self, stream));
     SHOW(cudaStreamEndCapture(stream, &graph));
-    SHOW(ncclAllReduce(NULL, device, 1, ncclInt, ncclSum, self, stream));
+    SHOW(ncclAllReduce(nullptr, device, 1, ncclInt, ncclSum, self, stream));
     SHOW(state_of(self));
     SHOW(ncclCommAbort(self));
 }
 
 PROBE(nccl_without_id)
 {
-    ncclComm_t self = NULL;
+    ncclComm_t self = nullptr;
 
-    SHOW_BOTH(ncclCommInitRank(&self, 2, (ncclUniqueId){{0}}, 1), self == NULL);
+    SHOW_BOTH(ncclCommInitRank(&self, 2, (ncclUniqueId){{0}}, 1), self == nullptr);
 }
 
 PROBE(nccl_operations)
@@ -80,17 +80,17 @@ PROBE(nccl_operations)
     ncclComm_t self = only_rank();
     cudaStream_t stream = new_stream(0);
     int *device = device_bytes(64);
-    cudaGraph_t graph = NULL;
-    cudaGraphExec_t executable = NULL;
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
     ncclRedOp_t scaled = ncclSum;
-    void *handle = NULL;
+    void *handle = nullptr;
     int value = 7;
 
     cudaMemcpy(device, &value, 4, cudaMemcpyHostToDevice);
     SHOW(ncclAllReduce(device, device, 1, 99, ncclSum, self, stream));
     SHOW(ncclAllReduce(device, device, 1, ncclInt, 99, self, stream));
-    SHOW(ncclAllReduce(device, device, 1, ncclInt, ncclSum, NULL, stream));
-    SHOW(ncclAllReduce(NULL, NULL, 0, ncclInt, ncclSum, self, stream));
+    SHOW(ncclAllReduce(device, device, 1, ncclInt, ncclSum, nullptr, stream));
+    SHOW(ncclAllReduce(nullptr, nullptr, 0, ncclInt, ncclSum, self, stream));
     SHOW(ncclSend(device, 1, ncclInt, 1, self, stream));
     SHOW(ncclRedOpCreatePreMulSum(&scaled, &value, ncclInt, ncclScalarHostImmediate, self));
     SHOW_BOTH(ncclAllReduce(device, device + 1, 1, ncclInt, scaled, self, stream),
@@ -100,7 +100,7 @@ PROBE(nccl_operations)
     SHOW(ncclRedOpDestroy(ncclSum, self));
     ncclGroupStart();
     ncclGroupStart();
-    SHOW(ncclAllReduce(NULL, NULL, 0, 0, 0, NULL, NULL));
+    SHOW(ncclAllReduce(nullptr, nullptr, 0, 0, 0, nullptr, nullptr));
     SHOW(ncclGroupEnd());
     SHOW(ncclAllGather(device, device + 2, 1, ncclInt, self, stream));
     SHOW_BOTH(ncclGroupEnd(), device_int(device, 2));

@@ -17,7 +17,7 @@
     void probe_##name(void);                                                                       \
     void probe_##name(void)
 
-enum { MIB = 1 << 20 };
+constexpr int MIB = 1 << 20;
 
 #ifdef __cplusplus
 extern "C" {

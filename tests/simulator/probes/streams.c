@@ -10,8 +10,8 @@ PROBE(devices)
     int value = 0;
     char bus[16];
 
-    SHOW(cudaGetDeviceCount(NULL));
-    SHOW(cudaGetDevice(NULL));
+    SHOW(cudaGetDeviceCount(nullptr));
+    SHOW(cudaGetDevice(nullptr));
     SHOW(cudaSetDevice(-1));
     SHOW(cudaGetDeviceProperties(&properties, 99));
     SHOW(cudaDeviceGetAttribute(&value, cudaDevAttrWarpSize, 99));
@@ -30,7 +30,7 @@ PROBE(devices)
     SHOW_BOTH(cudaDeviceGetLimit(&limit, cudaLimitStackSize), limit);
     SHOW_BOTH(cudaDeviceGetLimit(&limit, cudaLimitMallocHeapSize), limit);
     SHOW(cudaDeviceGetLimit(&limit, 99));
-    SHOW_BOTH(cudaDeviceGetStreamPriorityRange(NULL, &value), value);
+    SHOW_BOTH(cudaDeviceGetStreamPriorityRange(nullptr, &value), value);
     SHOW(cudaProfilerStart());
     SHOW(cudaProfilerStop());
 }
@@ -42,25 +42,25 @@ PROBE(launches)
     const char *name = "";
     int blocks = 0;
 
-    SHOW(cudaLaunchKernel(NULL, one, one, NULL, 0, NULL));
-    SHOW(cudaLaunchKernel(empty_kernel, one, (dim3){1, 1, 65}, NULL, 0, NULL));
-    SHOW(cudaLaunchKernel(empty_kernel, one, (dim3){33, 32, 1}, NULL, 0, NULL));
-    SHOW(cudaLaunchKernel(empty_kernel, (dim3){1, 65536, 1}, one, NULL, 0, NULL));
-    SHOW(cudaLaunchKernel(empty_kernel, one, one, NULL, 49153, NULL));
-    SHOW_BOTH((launch_empty(1, 2048, 0, NULL), 0), cudaGetLastError());
-    SHOW_BOTH((launch_empty(1, 1024, 49152, NULL), 0), cudaGetLastError());
+    SHOW(cudaLaunchKernel(nullptr, one, one, nullptr, 0, nullptr));
+    SHOW(cudaLaunchKernel(empty_kernel, one, (dim3){1, 1, 65}, nullptr, 0, nullptr));
+    SHOW(cudaLaunchKernel(empty_kernel, one, (dim3){33, 32, 1}, nullptr, 0, nullptr));
+    SHOW(cudaLaunchKernel(empty_kernel, (dim3){1, 65536, 1}, one, nullptr, 0, nullptr));
+    SHOW(cudaLaunchKernel(empty_kernel, one, one, nullptr, 49153, nullptr));
+    SHOW_BOTH((launch_empty(1, 2048, 0, nullptr), 0), cudaGetLastError());
+    SHOW_BOTH((launch_empty(1, 1024, 49152, nullptr), 0), cudaGetLastError());
     SHOW(cudaFuncSetAttribute(empty_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, MIB));
     SHOW(cudaFuncSetAttribute(empty_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 100000));
-    SHOW(cudaLaunchKernel(empty_kernel, one, one, NULL, 100000, NULL));
-    SHOW(cudaLaunchCooperativeKernel(empty_kernel, one, one, NULL, 0, NULL));
-    SHOW(cudaLaunchCooperativeKernel(empty_kernel, (dim3){100000, 1, 1}, one, NULL, 0, NULL));
+    SHOW(cudaLaunchKernel(empty_kernel, one, one, nullptr, 100000, nullptr));
+    SHOW(cudaLaunchCooperativeKernel(empty_kernel, one, one, nullptr, 0, nullptr));
+    SHOW(cudaLaunchCooperativeKernel(empty_kernel, (dim3){100000, 1, 1}, one, nullptr, 0, nullptr));
     SHOW(cudaLaunchKernelExC(&(cudaLaunchConfig_t){.gridDim = one, .blockDim = one}, empty_kernel,
-                             NULL));
-    SHOW(cudaLaunchKernelExC(&(cudaLaunchConfig_t){.gridDim = one}, empty_kernel, NULL));
+                             nullptr));
+    SHOW(cudaLaunchKernelExC(&(cudaLaunchConfig_t){.gridDim = one}, empty_kernel, nullptr));
     SHOW_BOTH(cudaFuncGetAttributes(&attributes, empty_kernel), attributes.maxThreadsPerBlock);
     SHOW(attributes.ptxVersion);
     SHOW(attributes.maxDynamicSharedSizeBytes);
-    SHOW(cudaFuncGetAttributes(&attributes, NULL));
+    SHOW(cudaFuncGetAttributes(&attributes, nullptr));
     SHOW_BOTH(cudaFuncGetName(&name, empty_kernel), strcmp(name, "_Z5emptyv"));
     SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 1, 0), blocks);
     SHOW_BOTH(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty_kernel, 256, 0), blocks);
@@ -74,10 +74,10 @@ PROBE(launches)
 
 PROBE(events)
 {
-    cudaStream_t stream = NULL;
+    cudaStream_t stream = nullptr;
     cudaEvent_t start = new_event();
     cudaEvent_t end = new_event();
-    cudaEvent_t untimed = NULL;
+    cudaEvent_t untimed = nullptr;
     float ms = -1;
     int priority = 0;
 
@@ -89,7 +89,7 @@ PROBE(events)
     SHOW(cudaEventQuery(start));
     SHOW(cudaEventSynchronize(start));
     SHOW(cudaStreamWaitEvent(stream, start, 0));
-    SHOW(cudaStreamWaitEvent(stream, NULL, 0));
+    SHOW(cudaStreamWaitEvent(stream, nullptr, 0));
     SHOW(cudaEventElapsedTime(&ms, start, end));
     SHOW(cudaEventRecord(start, stream));
     SHOW(cudaEventRecord(untimed, stream));
@@ -103,8 +103,8 @@ PROBE(events)
     SHOW(cudaEventSynchronize(end));
     SHOW_BOTH(cudaEventElapsedTime(&ms, start, end), ms > 0);
     SHOW(cudaEventElapsedTime(&ms, start, untimed));
-    SHOW(cudaEventElapsedTime(NULL, start, end));
-    SHOW(cudaEventQuery(NULL));
+    SHOW(cudaEventElapsedTime(nullptr, start, end));
+    SHOW(cudaEventQuery(nullptr));
 }
 
 PROBE(ordering)
@@ -126,13 +126,13 @@ PROBE(ordering)
     SHOW(cudaMemcpyAsync(pinned, device, 4, cudaMemcpyDeviceToHost, follower));
     SHOW(cudaStreamQuery(held));
     SHOW(cudaStreamQuery(follower));
-    SHOW(cudaStreamQuery(NULL));
+    SHOW(cudaStreamQuery(nullptr));
     SHOW(cudaStreamSynchronize(free_running));
     SHOW(cudaStreamSynchronize(cudaStreamPerThread));
     SHOW_BOTH(cudaStreamDestroy(held), *pinned);
     open_gate();
     SHOW_BOTH(cudaStreamSynchronize(follower), *pinned);
-    SHOW(cudaStreamQuery(NULL));
+    SHOW(cudaStreamQuery(nullptr));
 }
 
 static void call_cuda(cudaStream_t stream, cudaError_t status, void *unused)
@@ -150,8 +150,8 @@ PROBE(callbacks)
 {
     cudaStream_t stream = new_stream(0);
 
-    SHOW(cudaLaunchHostFunc(stream, NULL, NULL));
-    SHOW(cudaStreamAddCallback(stream, call_cuda, NULL, 1));
-    cudaStreamAddCallback(stream, call_cuda, NULL, 0);
+    SHOW(cudaLaunchHostFunc(stream, nullptr, nullptr));
+    SHOW(cudaStreamAddCallback(stream, call_cuda, nullptr, 1));
+    cudaStreamAddCallback(stream, call_cuda, nullptr, 0);
     SHOW(cudaStreamSynchronize(stream));
 }

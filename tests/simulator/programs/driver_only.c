@@ -9,7 +9,7 @@ int main(void)
     CUipcMemHandle handle;
     int status = cuInit(0);
 
-    if (status || cuCtxCreate(&context, NULL, 0, 0) || cuMemAlloc(&address, 4)) {
+    if (status || cuCtxCreate(&context, nullptr, 0, 0) || cuMemAlloc(&address, 4)) {
         printf("cannot start: %d\n", status);
         return 1;
     }

@@ -15,7 +15,8 @@
 #define SHOW(call) printf("%s -> %d\n", #call, (int)(call))
 
 /* More than a socket holds at once. */
-enum { COUNT = 100000, MAX_RANKS = 16 };
+constexpr int COUNT = 100000;
+constexpr int MAX_RANKS = 16;
 
 struct rank {
     int number;
@@ -27,7 +28,7 @@ struct rank {
 static struct {
     ncclUniqueId id;
     pthread_barrier_t barrier;
-} * shared;
+} *shared;
 static int size;
 static void (*scenario)(struct rank *);
 
@@ -123,7 +124,8 @@ static void split(struct rank *self)
     int highest = size - 1 - (size - 1 - parity) % 2;
     int place = -1;
 
-    REQUIRE(ncclCommSplit(whole, parity, -self->number, &self->communicator, NULL) == ncclSuccess);
+    REQUIRE(ncclCommSplit(whole, parity, -self->number, &self->communicator, nullptr) ==
+            ncclSuccess);
     ncclCommUserRank(self->communicator, &place);
     REQUIRE(place == (highest - self->number) / 2);
     REQUIRE(result(self, ncclBroadcast(BUFFERS, 0, ON), 0) == value(highest, 0, COUNT - 1));
@@ -198,7 +200,7 @@ static void *abort_later(void *self)
     usleep(200000);
     puts("aborting");
     ncclCommAbort(((struct rank *)self)->communicator);
-    return NULL;
+    return nullptr;
 }
 
 /* Rank 0 blocks in a synchronize until its watchdog aborts. */
@@ -209,9 +211,9 @@ static void watchdog(struct rank *self)
     is_missing(self);
     if (self->number == 0) {
         all_reduce(self);
-        pthread_create(&thread, NULL, abort_later, self);
+        pthread_create(&thread, nullptr, abort_later, self);
         SHOW(cudaStreamSynchronize(self->stream));
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     }
     barrier();
     if (self->number != 0)
@@ -225,7 +227,8 @@ static void shrink(struct rank *self)
 
     if (!is_missing(self)) {
         all_reduce(self);
-        REQUIRE(ncclCommShrink(whole, &lost, 1, &self->communicator, NULL, NCCL_SHRINK_ABORT) == 0);
+        REQUIRE(ncclCommShrink(whole, &lost, 1, &self->communicator, nullptr, NCCL_SHRINK_ABORT) ==
+                0);
         REQUIRE(result(self, all_reduce(self), 0) == sum(0, COUNT - 1) - value(lost, 0, COUNT - 1));
         REQUIRE(ncclCommDestroy(self->communicator) == ncclSuccess);
     }
@@ -254,7 +257,7 @@ static void *run_rank(void *number)
     barrier();
     REQUIRE(ncclCommInitRank(&self.communicator, size, shared->id, self.number) == ncclSuccess);
     scenario(&self);
-    return NULL;
+    return nullptr;
 }
 
 static int run_threads(void)
@@ -262,9 +265,9 @@ static int run_threads(void)
     pthread_t threads[MAX_RANKS];
 
     for (size_t number = 0; number < (size_t)size; number++)
-        pthread_create(&threads[number], NULL, run_rank, (void *)number);
+        pthread_create(&threads[number], nullptr, run_rank, (void *)number);
     for (int number = 0; number < size; number++)
-        pthread_join(threads[number], NULL);
+        pthread_join(threads[number], nullptr);
     return 0;
 }
 
@@ -308,7 +311,8 @@ int main(int count, char **words)
             scenario = scenarios[index].run;
     size = atoi(words[3]);
     REQUIRE(scenario && size > 0 && size <= MAX_RANKS);
-    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    shared =
+        mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pthread_barrierattr_init(&attributes);
     pthread_barrierattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     pthread_barrier_init(&shared->barrier, &attributes, size);

@@ -5,7 +5,7 @@ static volatile float *pinned(void)
 {
     void *memory;
 
-    return failed(cudaMallocHost(&memory, BYTES)) ? NULL : memory;
+    return failed(cudaMallocHost(&memory, BYTES)) ? nullptr : memory;
 }
 
 int main(void)

@@ -8,7 +8,7 @@ static void free_all(void **blocks, int count)
 }
 
 /* External, as in a library: inlined, its loop could not be told from a loop of main(). */
-__attribute__((noinline)) bool allocate_all(void **blocks, int count)
+[[gnu::noinline]] bool allocate_all(void **blocks, int count)
 {
     for (int index = 0; index < count; index++) {
         if (failed(cudaMalloc(&blocks[index], BYTES))) { /* shows: leak */

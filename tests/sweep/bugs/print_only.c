@@ -9,7 +9,7 @@ static void check(cudaError_t status)
 
 int main(void)
 {
-    void *values = NULL;
+    void *values = nullptr;
 
     check(cudaMalloc(&values, BYTES));   /* shows: bad-handle */
     check(cudaMemset(values, 0, BYTES)); /* shows: ignored */

@@ -6,7 +6,7 @@
 static void *fill(void *values)
 {
     if (failed(cudaMemset(values, 0, BYTES))) /* shows: exit-zero */
-        return NULL;
+        return nullptr;
     must(cudaMemset(values, 1, BYTES));
     return values;
 }
@@ -19,9 +19,9 @@ int main(void)
 
     must(cudaMalloc(&values, BYTES));
     for (volatile int worker = 0; worker < 2; worker++) {
-        pthread_create(&thread, NULL, fill, values);
+        pthread_create(&thread, nullptr, fill, values);
         pthread_join(thread, &result);
-        is_done &= result != NULL;
+        is_done &= result != nullptr;
     }
     return FIXED && !is_done;
 }

@@ -11,7 +11,7 @@ static void *allocate(void)
         return block;
     cudaGetLastError();
     must(cudaFree(cached));
-    cached = NULL;
+    cached = nullptr;
     must(cudaMalloc(&block, BYTES));
     return block;
 }

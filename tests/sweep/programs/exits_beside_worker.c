@@ -7,7 +7,7 @@
 static void *work(void *values)
 {
     launch_fill(values, 0);
-    return NULL;
+    return nullptr;
 }
 
 static void *shared;
@@ -16,8 +16,8 @@ static void let_worker_finish(void)
 {
     pthread_t thread;
 
-    pthread_create(&thread, NULL, work, shared);
-    pthread_join(thread, NULL);
+    pthread_create(&thread, nullptr, work, shared);
+    pthread_join(thread, nullptr);
 }
 
 int main(void)

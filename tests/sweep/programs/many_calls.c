@@ -10,11 +10,11 @@
 static long recording_bytes(void)
 {
     char pattern[4096];
-    struct stat file = {0};
+    struct stat file = {};
     glob_t found;
 
     snprintf(pattern, sizeof pattern, "%s/*", getenv("FAULT_RECORD"));
-    if (glob(pattern, 0, NULL, &found) == 0)
+    if (glob(pattern, 0, nullptr, &found) == 0)
         stat(found.gl_pathv[0], &file);
     globfree(&found);
     return file.st_size;
@@ -22,7 +22,7 @@ static long recording_bytes(void)
 
 int main(int argc, char **argv)
 {
-    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
+    long rounds = argc > 1 ? strtol(argv[1], nullptr, 10) : 1;
     struct rusage usage;
     cudaEvent_t event;
 

@@ -76,10 +76,7 @@ static void use_own_handler(void)
     raise(SIGSEGV);
 }
 
-static void on_signal(int number)
-{
-    (void)number;
-}
+static void on_signal(int) {}
 
 int main(int argc, char **argv)
 {

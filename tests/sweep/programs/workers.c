@@ -11,7 +11,7 @@ static void *work(void *done)
     void *values;
 
     if (failed(cudaMalloc(&values, BYTES)) || failed(cudaMemset(values, 0, BYTES)))
-        return NULL;
+        return nullptr;
     cudaFree(values);
     return done;
 }
@@ -30,7 +30,7 @@ int main(void)
         _exit(0);
     }
     wait(&status);
-    pthread_create(&thread, NULL, work, &status);
+    pthread_create(&thread, nullptr, work, &status);
     pthread_join(thread, &done);
     return done ? 0 : 1;
 }

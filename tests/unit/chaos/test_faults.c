@@ -27,9 +27,9 @@ static const struct {
 START_TEST(what_is_left_of_a_log_is_aimed_as_asked)
 {
     struct error err;
-    g_autofree char *path = g_build_filename(scratch_folder(&err), "log", NULL);
+    g_autofree char *path = g_build_filename(scratch_folder(&err), "log", nullptr);
 
-    ck_assert(g_file_set_contents(path, LOG, -1, NULL));
+    ck_assert(g_file_set_contents(path, LOG, -1, nullptr));
 
     g_autoptr(GArray) faults = faults_read(path);
     g_autofree char *spec = faults_spec((struct fault_choice){

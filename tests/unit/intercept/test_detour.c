@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { DATA_OFFSET = 0x40 };
+constexpr int DATA_OFFSET = 0x40;
 
 /* Functions of one int. The byte at DATA_OFFSET is 9, and at 0x20 is `mov $5, %eax; ret`. */
 static const struct {
@@ -14,18 +14,18 @@ static const struct {
     const char *problem;
 } prologues[] = {
     /* push %rbp; mov %rsp,%rbp; mov %edi,%eax; pop %rbp; ret */
-    {{0x55, 0x48, 0x89, 0xe5, 0x89, 0xf8, 0x5d, 0xc3}, 3, 3, NULL},
+    {{0x55, 0x48, 0x89, 0xe5, 0x89, 0xf8, 0x5d, 0xc3}, 3, 3, nullptr},
     /* mov data(%rip),%eax; ret */
-    {{0x8b, 0x05, DATA_OFFSET - 6, 0, 0, 0, 0xc3}, 0, 9, NULL},
+    {{0x8b, 0x05, DATA_OFFSET - 6, 0, 0, 0, 0xc3}, 0, 9, nullptr},
     /* imul $2,data(%rip),%eax; ret */
-    {{0x6b, 0x05, DATA_OFFSET - 7, 0, 0, 0, 2, 0xc3}, 0, 18, NULL},
+    {{0x6b, 0x05, DATA_OFFSET - 7, 0, 0, 0, 2, 0xc3}, 0, 18, nullptr},
     /* test %edi,%edi; je 0x20; mov %edi,%eax; ret: taken, and not taken */
-    {{0x85, 0xff, 0x74, 0x1c, 0x89, 0xf8, 0xc3}, 0, 5, NULL},
-    {{0x85, 0xff, 0x74, 0x1c, 0x89, 0xf8, 0xc3}, 7, 7, NULL},
+    {{0x85, 0xff, 0x74, 0x1c, 0x89, 0xf8, 0xc3}, 0, 5, nullptr},
+    {{0x85, 0xff, 0x74, 0x1c, 0x89, 0xf8, 0xc3}, 7, 7, nullptr},
     /* jmp 0x20, and padding */
-    {{0xeb, 0x1e, 0x90, 0xcc, 0xcc}, 0, 5, NULL},
+    {{0xeb, 0x1e, 0x90, 0xcc, 0xcc}, 0, 5, nullptr},
     /* push %rdx; call 0x20; inc %eax; pop %rdx; ret */
-    {{0x52, 0xe8, 0x1a, 0, 0, 0, 0xff, 0xc0, 0x5a, 0xc3}, 0, 6, NULL},
+    {{0x52, 0xe8, 0x1a, 0, 0, 0, 0xff, 0xc0, 0x5a, 0xc3}, 0, 6, nullptr},
     /* xor %eax,%eax; ret; and another function at once */
     {{0x31, 0xc0, 0xc3, 0x55, 0x5d, 0xc3}, 0, 0, "shorter than a jump"},
     /* 1: dec %edi; jnz 1b; mov %edi,%eax; ret */
@@ -40,7 +40,7 @@ static int diverted(void)
 START_TEST(function_runs_as_before_and_is_diverted_if_it_can_be)
 {
     uint8_t *page =
-        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     int (*function)(int) = (int (*)(int))page;
     struct entry entry = {.address = page};
 
@@ -67,8 +67,8 @@ static const long gaps[] = {-3, 25001, -400001, 400001};
 START_TEST(one_free_page_within_reach_is_enough)
 {
     const long page_bytes = 4096, half_bytes = 3L << 30;
-    uint8_t *taken =
-        mmap(NULL, 2 * half_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uint8_t *taken = mmap(nullptr, 2 * half_bytes, PROT_NONE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     struct entry entry = {.address = taken + half_bytes};
 
     ck_assert_int_eq(mprotect(entry.address, page_bytes, PROT_READ | PROT_WRITE), 0);

@@ -7,7 +7,7 @@ START_TEST(injector_lines_are_set_aside_however_the_bytes_arrive)
 {
     static const char stream[] = "gpufault: one\nggpu working...gpufault: two\n done\ngpufau";
     size_t step = _i;
-    struct output output = {0};
+    struct output output = {};
 
     for (size_t at = 0; at < strlen(stream); at += step)
         output_feed(&output, stream + at, MIN(step, strlen(stream) - at));
@@ -24,7 +24,7 @@ START_TEST(injector_lines_are_set_aside_however_the_bytes_arrive)
 
 START_TEST(a_long_stream_keeps_both_ends)
 {
-    struct output output = {0};
+    struct output output = {};
 
     output_feed(&output, "first\n", 6);
     for (int i = 0; i < 100000; i++)

@@ -8,14 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SHELL(script) ((char *[]){"sh", "-c", script, NULL})
+#define SHELL(script) ((char *[]){"sh", "-c", script, nullptr})
 
 static struct error err;
 
 static struct process *try_run(struct process_options options)
 {
     struct process_pool *pool = process_pool_new();
-    struct process *process = process_start(pool, &options, &err) ? process_pool_wait(pool) : NULL;
+    struct process *process =
+        process_start(pool, &options, &err) ? process_pool_wait(pool) : nullptr;
 
     process_pool_free(pool);
     return process;
@@ -57,7 +58,7 @@ START_TEST(status_and_streams_are_kept_apart)
     struct process *process =
         run((struct process_options){.command = SHELL("cat; pwd; echo $WORD >&2; exit 3"),
                                      .directory = "/proc",
-                                     .environment = (char *[]){"WORD=two", NULL}});
+                                     .environment = (char *[]){"WORD=two", nullptr}});
 
     ck_assert_int_eq(process->exit_status, 3);
     ck_assert(!process->signal && !process->killed && !process->left_processes);
@@ -78,7 +79,7 @@ START_TEST(output_is_a_terminal_and_cores_are_off)
 
 START_TEST(what_cannot_start_is_named)
 {
-    ck_assert(!try_run((struct process_options){.command = (char *[]){"/no/such", NULL}}));
+    ck_assert(!try_run((struct process_options){.command = (char *[]){"/no/such", nullptr}}));
     ck_assert_str_eq(err.message, "cannot start /no/such: No such file or directory");
     ck_assert(!try_run((struct process_options){.command = SHELL(":"), .directory = "/no/such"}));
     ck_assert_str_eq(err.message, "cannot enter /no/such: No such file or directory");
@@ -86,11 +87,11 @@ START_TEST(what_cannot_start_is_named)
 
 START_TEST(each_child_reads_the_input_from_its_start)
 {
-    g_autofree char *input = g_build_filename(scratch_folder(&err), "input", NULL);
+    g_autofree char *input = g_build_filename(scratch_folder(&err), "input", nullptr);
     struct process_pool *pool = process_pool_new();
     int ended = 0;
 
-    ck_assert(g_file_set_contents(input, "words\n", -1, NULL));
+    ck_assert(g_file_set_contents(input, "words\n", -1, nullptr));
     for (int i = 0; i < 40; i++)
         ck_assert(process_start(
             pool, &(struct process_options){.command = SHELL("cat"), .input = input}, &err));
@@ -177,14 +178,14 @@ static void die_after_output(struct process *process)
 
 START_TEST(our_own_death_leaves_no_process_and_no_folder)
 {
-    g_autofree char *parent = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *parent = g_dir_make_tmp(nullptr, nullptr);
     int lifeline[2];
     char byte;
 
     ck_assert_int_eq(pipe(lifeline), 0);
     if (fork() == 0) {
         /* GLib has already read TMPDIR, so the folder is found through a link. */
-        g_autofree char *link = g_build_filename(parent, "link", NULL);
+        g_autofree char *link = g_build_filename(parent, "link", nullptr);
 
         if (symlink(scratch_folder(&err), link) == 0)
             run((struct process_options){
@@ -196,7 +197,7 @@ START_TEST(our_own_death_leaves_no_process_and_no_folder)
     close(lifeline[1]);
     ck_assert_int_eq(read(lifeline[0], &byte, 1), 0); /* every holder has gone */
 
-    g_autofree char *link = g_build_filename(parent, "link", NULL);
+    g_autofree char *link = g_build_filename(parent, "link", nullptr);
 
     ck_assert(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
     while (g_file_test(link, G_FILE_TEST_EXISTS))

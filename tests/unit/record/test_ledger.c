@@ -7,9 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-__attribute__((noinline)) static void count_one(const struct resource *resource, void *count)
+[[gnu::noinline]] static void count_one(const struct resource *, void *count)
 {
-    (void)resource;
     ++*(size_t *)count;
 }
 
@@ -48,7 +47,7 @@ static void check_order(const struct resource *resource, void *previous)
 
 START_TEST(agrees_with_a_plain_array)
 {
-    enum { ADDRESS_COUNT = 5000 };
+    constexpr int ADDRESS_COUNT = 5000;
     static uint64_t sizes[ADDRESS_COUNT];
     uint64_t total = 0, count = 0, order = 0;
     unsigned seed = 5;
@@ -56,7 +55,7 @@ START_TEST(agrees_with_a_plain_array)
     for (int step = 0; step < 50000; step++) {
         uint64_t index = rand_r(&seed) % ADDRESS_COUNT, address = (index + 1) * 512;
 
-        if (ledger_find(RESOURCE_DEVICE_MEMORY, address, NULL) != (sizes[index] > 0))
+        if (ledger_find(RESOURCE_DEVICE_MEMORY, address, nullptr) != (sizes[index] > 0))
             ck_abort_msg("wrong about %d at step %d", (int)address, step);
         if (sizes[index]) {
             release(address, 0);
@@ -130,7 +129,7 @@ START_TEST(a_reset_empties_one_device)
     note("cudaDeviceReset", 0, 0, 0, 1);
     ck_assert_uint_eq(ledger_device_bytes(0), 10);
     ck_assert_uint_eq(ledger_device_bytes(1), 0);
-    ck_assert(ledger_find(RESOURCE_HANDLE, handle, NULL));
+    ck_assert(ledger_find(RESOURCE_HANDLE, handle, nullptr));
 }
 
 static void *churn(void *must_stop)
@@ -139,7 +138,7 @@ static void *churn(void *must_stop)
         allocate(512, 1, 0);
         release(512, 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 START_TEST(a_forked_child_can_use_it_whatever_other_threads_do)
@@ -148,15 +147,15 @@ START_TEST(a_forked_child_can_use_it_whatever_other_threads_do)
     pthread_t thread;
 
     allocate(4096, 1, 0);
-    pthread_create(&thread, NULL, churn, &must_stop);
+    pthread_create(&thread, nullptr, churn, &must_stop);
     for (int round = 0, status; round < 50; round++) {
         if (fork() == 0)
-            _exit(!ledger_find(RESOURCE_DEVICE_MEMORY, 4096, NULL));
+            _exit(!ledger_find(RESOURCE_DEVICE_MEMORY, 4096, nullptr));
         wait(&status);
         ck_assert_int_eq(status, 0);
     }
     must_stop = true;
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 void add_tests(TCase *tests)

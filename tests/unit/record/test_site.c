@@ -8,14 +8,14 @@
 
 static volatile unsigned rounds = 3;
 
-__attribute__((noinline)) static struct site *call(const char *name)
+[[gnu::noinline]] static struct site *call(const char *name)
 {
     struct invocation invocation = FAKE_INVOCATION(name);
 
     return site_of(&invocation);
 }
 
-__attribute__((noinline)) static struct site *wrapper(const char *name, size_t scratch_bytes)
+[[gnu::noinline]] static struct site *wrapper(const char *name, size_t scratch_bytes)
 {
     volatile char *scratch = alloca(scratch_bytes);
 
@@ -28,7 +28,7 @@ __attribute__((noinline)) static struct site *wrapper(const char *name, size_t s
 }
 
 /* Each bit of `path` picks one of two calls, so that all stacks are alike but for those. */
-__attribute__((noinline)) static struct site *descend(unsigned path, int depth)
+[[gnu::noinline]] static struct site *descend(unsigned path, int depth)
 {
     struct site *site;
 
@@ -59,14 +59,16 @@ START_TEST(callers_of_one_wrapper_are_different_sites)
 
 START_TEST(a_site_holds_whatever_the_size_of_a_frame)
 {
-    struct site *sites[3] = {0};
+    struct site *sites[3] = {};
 
     for (unsigned round = 0; round < rounds; round++)
         sites[round] = wrapper("cudaMalloc", 16 + 512 * round);
     ck_assert(sites[0] == sites[1] && sites[1] == sites[2]);
 }
 
-enum { PATH_BITS = 10, PATH_COUNT = 1 << PATH_BITS, THREAD_COUNT = 4 };
+constexpr int PATH_BITS = 10;
+constexpr int PATH_COUNT = 1 << PATH_BITS;
+constexpr int THREAD_COUNT = 4;
 
 static void *visit_every_path(void *data)
 {
@@ -76,7 +78,7 @@ static void *visit_every_path(void *data)
         struct site *site = descend(index % PATH_COUNT, PATH_BITS);
 
         if (seen[index % PATH_COUNT] && seen[index % PATH_COUNT] != site)
-            return NULL;
+            return nullptr;
         seen[index % PATH_COUNT] = site;
     }
     return data;
@@ -90,7 +92,7 @@ START_TEST(threads_agree_on_sites_with_and_without_the_cache)
     void *result;
 
     for (int index = 0; index < THREAD_COUNT; index++)
-        pthread_create(&threads[index], NULL, visit_every_path, seen[index]);
+        pthread_create(&threads[index], nullptr, visit_every_path, seen[index]);
     for (int index = 0; index < THREAD_COUNT; index++) {
         pthread_join(threads[index], &result);
         ck_assert_ptr_nonnull(result);
@@ -104,7 +106,7 @@ START_TEST(threads_agree_on_sites_with_and_without_the_cache)
 
 START_TEST(sites_past_the_limit_have_no_id)
 {
-    struct site *last = NULL;
+    struct site *last = nullptr;
 
     for (unsigned path = 0; path <= SITE_LIMIT; path++)
         last = descend(path, 17);

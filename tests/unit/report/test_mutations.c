@@ -56,7 +56,7 @@ static void mutate_value(json_t *document, GRand *random)
 
     json_t *container = containers->pdata[g_rand_int(random) % containers->len];
     json_t *value =
-        json_loads(values[g_rand_int(random) % G_N_ELEMENTS(values)], JSON_DECODE_ANY, NULL);
+        json_loads(values[g_rand_int(random) % G_N_ELEMENTS(values)], JSON_DECODE_ANY, nullptr);
     void *member = json_object_iter(container);
 
     if (!member) {
@@ -71,8 +71,8 @@ static void mutate_value(json_t *document, GRand *random)
 static GString *mutant(const char *path, int seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    json_t *document = json_load_file(path, 0, NULL);
-    GString *text = g_string_new(NULL);
+    json_t *document = json_load_file(path, 0, nullptr);
+    GString *text = g_string_new(nullptr);
 
     for (int i = 0; i <= seed % 3; i++)
         mutate_value(document, random);
@@ -84,12 +84,13 @@ static GString *mutant(const char *path, int seed)
 
 static void assert_reports_are_sound(const struct sweep *sweep)
 {
-    g_autoptr(GString) json = g_string_new(NULL);
-    g_autoptr(GString) sarif = g_string_new(NULL);
-    g_autoptr(GString) junit = g_string_new(NULL);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) json = g_string_new(nullptr);
+    g_autoptr(GString) sarif = g_string_new(nullptr);
+    g_autoptr(GString) junit = g_string_new(nullptr);
+    g_autoptr(GString) text = g_string_new(nullptr);
     static const GMarkupParser no_handlers;
-    g_autoptr(GMarkupParseContext) xml = g_markup_parse_context_new(&no_handlers, 0, NULL, NULL);
+    g_autoptr(GMarkupParseContext) xml =
+        g_markup_parse_context_new(&no_handlers, 0, nullptr, nullptr);
     struct summary summary;
     struct error err;
 
@@ -101,15 +102,15 @@ static void assert_reports_are_sound(const struct sweep *sweep)
     terminal_write(&(struct printer){.out = text, .verbose = true}, &summary);
     summary_clear(&summary);
 
-    json_auto_t *sarif_document = json_loads(sarif->str, 0, NULL);
-    json_auto_t *document = json_loads(json->str, 0, NULL);
+    json_auto_t *sarif_document = json_loads(sarif->str, 0, nullptr);
+    json_auto_t *document = json_loads(json->str, 0, nullptr);
     struct sweep *again = sweep_from_json(document, &err);
 
     ck_assert_msg(again, "%s", err.message);
     ck_assert_uint_eq(again->trials->len, sweep->trials->len);
     ck_assert(sarif_document);
-    ck_assert(g_markup_parse_context_parse(xml, junit->str, -1, NULL));
-    ck_assert(g_utf8_validate(text->str, -1, NULL) && !strpbrk(text->str, "\001\033"));
+    ck_assert(g_markup_parse_context_parse(xml, junit->str, -1, nullptr));
+    ck_assert(g_utf8_validate(text->str, -1, nullptr) && !strpbrk(text->str, "\001\033"));
     sweep_free(again);
 }
 
@@ -119,14 +120,14 @@ START_TEST(a_damaged_report_is_refused_or_sound)
 
     for (int seed = 0; seed < rounds(); seed++) {
         g_autoptr(GString) text = mutant(SAMPLES "/schema-1.json", seed);
-        json_auto_t *document = json_loads(text->str, 0, NULL);
+        json_auto_t *document = json_loads(text->str, 0, nullptr);
         struct error err = {""};
         struct sweep *part = sweep_from_json(document, &err);
-        struct sweep *sweep = part ? sweeps_merge(&part, (char *[]){"part"}, 1, &err) : NULL;
+        struct sweep *sweep = part ? sweeps_merge(&part, (char *[]){"part"}, 1, &err) : nullptr;
 
         ck_assert(sweep || *err.message);
         if (sweep) {
-            json_auto_t *entries = accepted_collect(sweep, NULL);
+            json_auto_t *entries = accepted_collect(sweep, nullptr);
 
             assert_reports_are_sound(sweep);
             ck_assert_uint_eq(accepted_mark(entries, sweep), 0);
@@ -155,7 +156,7 @@ START_TEST(damaged_accepted_findings_are_refused_or_usable)
         ck_assert(entries || *err.message);
         ck_assert_uint_le(accepted_mark(entries, sweep), json_array_size(entries));
         ck_assert_uint_ge(json_array_size(rewritten), 5);
-        opened += entries != NULL;
+        opened += entries != nullptr;
     }
     ck_assert(opened > 0 && opened < rounds());
     sweep_free(sweep);

@@ -27,7 +27,7 @@ START_TEST(the_bar_fits_the_terminal_and_is_erased)
     int ours;
     int theirs;
 
-    ck_assert_int_eq(openpty(&ours, &theirs, NULL, NULL, &(struct winsize){.ws_col = 39}), 0);
+    ck_assert_int_eq(openpty(&ours, &theirs, nullptr, nullptr, &(struct winsize){.ws_col = 39}), 0);
     ck_assert_str_eq(drawn_on(ours, theirs),
                      "\rtrials [############............] 6/12\033[K\r\033[K");
 }

@@ -9,7 +9,9 @@
 #define AT(variable) ((uintptr_t)(&(variable)))
 #define SUCCEEDS(symbol, ...) ck_assert_int_eq(CALL(symbol, __VA_ARGS__), 0)
 
-enum { TO_DEVICE = 1, TO_HOST = 2, MIB = 1 << 20 };
+constexpr int TO_DEVICE = 1;
+constexpr int TO_HOST = 2;
+constexpr int MIB = 1 << 20;
 
 static inline struct call call_of(const struct symbol *symbol, const uint64_t *arguments)
 {

@@ -62,7 +62,7 @@ START_TEST(what_only_the_real_device_knows_is_missed)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, take_over, NULL);
+    tcase_add_checked_fixture(tests, take_over, nullptr);
     tcase_add_test(tests, clean_up_needs_no_real_device);
     tcase_add_loop_test(tests, what_only_the_real_device_knows_is_missed, 0, 7);
 }

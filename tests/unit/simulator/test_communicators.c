@@ -5,8 +5,8 @@
 
 START_TEST(one_thread_drives_two_ranks_in_a_group)
 {
-    enum { INT32 = 2 };
-    uint64_t ranks[2] = {0};
+    constexpr int INT32 = 2;
+    uint64_t ranks[2] = {};
     uint64_t buffers[2];
 
     SUCCEEDS(ncclCommInitAll, AT(ranks), 2);
@@ -52,7 +52,7 @@ static int state_of(uint64_t communicator)
 
 START_TEST(a_non_blocking_rank_is_in_progress_until_its_peer_comes)
 {
-    uint64_t ranks[2] = {0};
+    uint64_t ranks[2] = {};
     char id[128] = "";
 
     setenv("NCCL_COMM_BLOCKING", "0", 1);
@@ -79,7 +79,7 @@ START_TEST(a_rank_that_waits_for_its_peer_can_be_aborted)
 
 START_TEST(revoking_ends_the_operations_and_refuses_more)
 {
-    uint64_t ranks[2] = {0};
+    uint64_t ranks[2] = {};
     uint64_t buffer = device_memory(1);
 
     SUCCEEDS(ncclCommInitAll, AT(ranks), 2);
@@ -93,7 +93,7 @@ START_TEST(revoking_ends_the_operations_and_refuses_more)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, start_two_devices, NULL);
+    tcase_add_checked_fixture(tests, start_two_devices, nullptr);
     tcase_add_test(tests, one_thread_drives_two_ranks_in_a_group);
     tcase_add_test(tests, a_non_blocking_rank_is_in_progress_until_its_peer_comes);
     tcase_add_test(tests, a_rank_that_waits_for_its_peer_can_be_aborted);

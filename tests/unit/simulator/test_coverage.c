@@ -20,7 +20,7 @@ static enum simulator_answer answer_to(const struct symbol *symbol, const uint64
 /* The symbol that today's headers choose: the driver's oldest ones have 32-bit addresses. */
 static const struct symbol *newest_symbol(unsigned function)
 {
-    const struct symbol *newest = NULL;
+    const struct symbol *newest = nullptr;
 
     for (const struct symbol *each = catalog_symbols; each < catalog_symbols + SYMBOL_COUNT; each++)
         if (each->function == function)
@@ -30,7 +30,7 @@ static const struct symbol *newest_symbol(unsigned function)
 
 START_TEST(every_function_in_use_is_modelled)
 {
-    const uint64_t zeros[CALL_MAX_WORDS] = {0};
+    const uint64_t zeros[CALL_MAX_WORDS] = {};
     uint64_t result;
 
     for (size_t index = 0; index < sizeof in_use / sizeof *in_use; index++) {
@@ -43,7 +43,7 @@ START_TEST(every_function_in_use_is_modelled)
 
 START_TEST(an_unmodelled_function_fails_as_not_supported)
 {
-    const uint64_t zeros[CALL_MAX_WORDS] = {0};
+    const uint64_t zeros[CALL_MAX_WORDS] = {};
     uint64_t result;
 
     ck_assert_int_eq(answer_to(newest_symbol(FN_cudaIpcGetMemHandle), zeros, &result),
@@ -117,7 +117,7 @@ START_TEST(no_call_crashes_on_wrong_handles_and_null_pointers)
     handles[11] = device_memory(MIB);
     for (int round = 0; round < 20000; round++) {
         const struct symbol *symbol = &catalog_symbols[random() % SYMBOL_COUNT];
-        uint64_t arguments[CALL_MAX_WORDS] = {0};
+        uint64_t arguments[CALL_MAX_WORDS] = {};
         uint64_t result;
 
         if (calls_back(symbol) || strstr(catalog_text(symbol->name), "Vector") ||
@@ -132,7 +132,7 @@ START_TEST(no_call_crashes_on_wrong_handles_and_null_pointers)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, start_two_devices, NULL);
+    tcase_add_checked_fixture(tests, start_two_devices, nullptr);
     tcase_add_test(tests, every_function_in_use_is_modelled);
     tcase_add_test(tests, an_unmodelled_function_fails_as_not_supported);
     tcase_add_test(tests, a_count_that_no_role_explains_is_never_left_unwritten);

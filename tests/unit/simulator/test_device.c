@@ -141,7 +141,7 @@ static void expect_success_of(pid_t child)
 START_TEST(a_forked_child_has_a_private_copy_of_everything)
 {
     uint64_t device = device_memory(MIB);
-    int *pinned = NULL;
+    int *pinned = nullptr;
     pid_t child;
 
     SUCCEEDS(cudaMallocHost, AT(pinned), 4);
@@ -159,9 +159,8 @@ START_TEST(a_forked_child_has_a_private_copy_of_everything)
 static sem_t entered;
 static sem_t released;
 
-static void hold(void *unused)
+static void hold(void *)
 {
-    (void)unused;
     sem_post(&entered);
     sem_wait(&released);
 }
@@ -206,7 +205,7 @@ START_TEST(threads_do_not_disturb_each_other)
     void *wrong;
 
     for (uintptr_t index = 0; index < 8; index++)
-        pthread_create(&threads[index], NULL, churn, (void *)index);
+        pthread_create(&threads[index], nullptr, churn, (void *)index);
     for (int index = 0; index < 8; index++) {
         pthread_join(threads[index], &wrong);
         ck_assert_ptr_null(wrong);
@@ -216,7 +215,7 @@ START_TEST(threads_do_not_disturb_each_other)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, start_two_devices, NULL);
+    tcase_add_checked_fixture(tests, start_two_devices, nullptr);
     tcase_add_test(tests, device_memory_costs_the_host_only_what_is_written);
     tcase_add_test_raise_signal(tests, the_host_faults_on_a_device_address, SIGSEGV);
     tcase_add_test(tests, each_device_has_its_own_memory_and_peers);

@@ -49,7 +49,7 @@ START_TEST(reductions_wrap_compare_and_average_in_their_own_type)
     ck_assert_int_eq(narrow[0], -128);
     reduction_combine(&least, VALUE_ncclUint64, wide, (uint64_t[]){9, 9}, 2);
     ck_assert(wide[0] == 9 && wide[1] == 5);
-    reduction_combine(&least, VALUE_ncclUint64, wide, NULL, 2);
+    reduction_combine(&least, VALUE_ncclUint64, wide, nullptr, 2);
     ck_assert(wide[0] == 0 && wide[1] == 0);
     reduction_combine(&mean, VALUE_ncclFloat16, half, (uint16_t[]){0x4200}, 1);
     reduction_finish(&mean, VALUE_ncclFloat16, half, 1, 2);
@@ -65,7 +65,7 @@ static double draw(int distribution, uint64_t bits)
 
 START_TEST(random_values_have_their_distributions_mean_and_variance)
 {
-    enum { DRAWS = 100000 };
+    constexpr int DRAWS = 100000;
     static const double means[] = {0.5, 0, 3, 400};
     static const double variances[] = {1.0 / 12, 1, 3, 400};
     double sum = 0;

@@ -140,14 +140,14 @@ START_TEST(a_damaged_recording_never_passes_and_never_crashes_it)
 
     memset(&options.functions, 0xff, sizeof options.functions);
     for (int round = 0; round < 20000; round++) {
-        struct baseline *damaged = baseline_new(damaged_outcome(random, 0), NULL);
+        struct baseline *damaged = baseline_new(damaged_outcome(random, 0), nullptr);
         struct outcome *outcome = damaged_outcome(random, g_rand_int(random));
         struct trial *trial = judge(round % 2 ? damaged : baseline, outcome, symbols);
         struct sweep *sweep = sweep_new();
 
         if (outcome->trace->incomplete && trial_was_judged(trial) && trial->findings->len == 0)
             ck_abort_msg("round %d passed", round);
-        g_ptr_array_unref(plan_make(damaged, &options, symbols, NULL, sweep));
+        g_ptr_array_unref(plan_make(damaged, &options, symbols, nullptr, sweep));
         sweep_free(sweep);
         trial_free(trial);
         outcome_free(outcome);

@@ -98,7 +98,7 @@ START_TEST(short_names_keep_the_innermost_scope)
     ck_assert_str_eq(name_short("int gpu::solver::grid<float>::open(int) const", ""), "grid::open");
     ck_assert_str_eq(name_short("grid::~grid()", ""), "grid::~grid");
     ck_assert_str_eq(name_short("setup", ""), "setup");
-    ck_assert_str_eq(name_short(NULL, "unknown"), "unknown");
+    ck_assert_str_eq(name_short(nullptr, "unknown"), "unknown");
 }
 
 void add_tests(TCase *tests)

@@ -1,5 +1,5 @@
 # A user's project, for test_cmake.py. Tests named bad_* must fail, and the others must pass.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES C)
 enable_testing()
 
