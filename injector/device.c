@@ -3,10 +3,12 @@
 #include "catalog_layouts.h"
 #include "configuration.h"
 #include "driver.h"
+#include "fault/code_name.h"
 #include "intercept/modules.h"
 #include "notice.h"
 #include "process.h"
 #include "record/record.h"
+#include "record/site.h"
 #include "simulator.h"
 
 static_assert((int)SETTINGS_MAX_DEVICES == SIMULATOR_MAX_DEVICES, "FAULT_DEVICE=sim:N");
@@ -22,7 +24,7 @@ void device_start(void)
     else if (process_settings.device == DEVICE_GPU || driver_is_in_kernel())
         choice = DEVICE_GPU;
     if (choice != DEVICE_GPU)
-        simulator_start(process_settings.device_count);
+        simulator_start(process_settings.device_count, !process_settings.skips_kernels);
 }
 
 void device_note_module(const struct module *module)
@@ -82,6 +84,17 @@ static void say_unmodelled(struct invocation *invocation)
     record_unmodelled(invocation);
 }
 
+static void say_remark(struct invocation *invocation)
+{
+    struct simulator_remark remark;
+    char caller[400];
+
+    if (!simulator_take_remark(&remark))
+        return;
+    code_name_describe_caller(site_of(invocation), caller, sizeof caller);
+    notice("%s in %s: %s", function_name(call_function(&invocation->call)), caller, remark.text);
+}
+
 static uint64_t call_beneath(struct invocation *invocation)
 {
     uint64_t traits = call_function(&invocation->call)->traits;
@@ -93,6 +106,8 @@ static uint64_t call_beneath(struct invocation *invocation)
     /* The runtime probes the driver even to find an error's text, and does without. */
     if (answer == SIMULATOR_UNMODELLED && !invocation->nested)
         say_unmodelled(invocation);
+    if (answer != SIMULATOR_DECLINED)
+        say_remark(invocation);
     if (answer == SIMULATOR_DECLINED)
         result = hook_forward(&invocation->entry->hook, invocation->call.words);
     return result;

@@ -40,6 +40,11 @@ static bool parse_word(struct settings *settings, const char *name, const char *
         settings->has_seed = true;
         return quantity_parse_count(value, &settings->seed, err);
     }
+    if (strcmp(name, "FAULT_KERNELS") == 0) {
+        settings->skips_kernels = strcasecmp(value, "off") == 0;
+        return settings->skips_kernels || strcasecmp(value, "on") == 0 ||
+               error_set(err, "write on or off");
+    }
     settings->control = strcmp(value, "1") == 0;
     return settings->control || strcmp(value, "0") == 0 || error_set(err, "write 1 or 0");
 }
@@ -86,7 +91,8 @@ static int launcher_rank(void)
 
 bool settings_read(struct settings *settings, struct error *err)
 {
-    static const char words[][16] = {"FAULT_DEVICE", "FAULT_MEMORY", "FAULT_SEED", "FAULT_CONTROL"};
+    static const char words[][16] = {"FAULT_DEVICE", "FAULT_MEMORY", "FAULT_SEED", "FAULT_CONTROL",
+                                     "FAULT_KERNELS"};
 
     *settings = (struct settings){
         .spec = text_variable("FAULT_SPEC"),

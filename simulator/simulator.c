@@ -117,7 +117,7 @@ static void note_failure(const struct request *request, int status)
         call_store(request->call, symbol_find_role(request->call->symbol, ROLE_ACQUIRED), 0);
 }
 
-void simulator_start(unsigned device_count)
+void simulator_start(unsigned device_count, bool)
 {
     monitor_start();
     host_thread_start();

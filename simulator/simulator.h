@@ -7,7 +7,7 @@
 constexpr int SIMULATOR_MAX_DEVICES = 64;
 
 /* Called once, before any call, and possibly before constructors have run. Must be cheap. */
-void simulator_start(unsigned device_count);
+void simulator_start(unsigned device_count, bool runs_kernels);
 
 /* Says which runtime a copy is, since CUDA 12 gives some errors other codes. 13 unless told. */
 void simulator_note_runtime(unsigned copy, enum cuda_version version);
@@ -20,6 +20,18 @@ enum simulator_answer {
 
 /* Does what a device would do for `call`. */
 enum simulator_answer simulator_call(const struct call *call, uint64_t *result);
+
+/* What the user must be told, beyond a call's status. */
+struct simulator_remark {
+    enum {
+        REMARK_UNCOMPUTED, /* the call gave the program a value that nothing computed */
+        REMARK_KERNEL_FAULT,
+    } kind;
+    char text[400]; /* the cause; or the kernel and the address */
+};
+
+/* After a call: takes the remark that it made on this thread. False if it made none. */
+bool simulator_take_remark(struct simulator_remark *remark);
 
 /* Taking over from a real device, in the forked child of a process that used one.
  *

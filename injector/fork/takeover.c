@@ -91,7 +91,7 @@ static uint64_t takeover_call(struct invocation *invocation)
 
 void takeover_begin(void)
 {
-    simulator_start(device_count);
+    simulator_start(device_count, false);
     simulator_adopt_thread(device);
     ledger_each(adopt, nullptr);
     device_replace(takeover_call);

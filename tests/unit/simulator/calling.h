@@ -36,7 +36,7 @@ static inline int call_with(const char *name, const uint64_t *arguments)
 
 static inline void start_two_devices(void)
 {
-    simulator_start(2);
+    simulator_start(2, true);
 }
 
 static inline uint64_t device_memory(uint64_t size)
