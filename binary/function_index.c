@@ -16,6 +16,13 @@ struct function_index function_index_read(const struct image *image)
     return (struct function_index){pairs, pairs ? header[2] : 0, segment->p_vaddr};
 }
 
+struct function_index function_index_loaded(const uint32_t *header)
+{
+    if (!header || header[0] != usual_header)
+        return (struct function_index){};
+    return (struct function_index){(const int32_t *)header + 3, header[2], (uintptr_t)header};
+}
+
 size_t function_index_find(const struct function_index *index, uint64_t address)
 {
     size_t low = 0, high = index->count;

@@ -12,6 +12,9 @@ struct function_index {
 /* Empty if the module has no index. */
 struct function_index function_index_read(const struct image *image);
 
+/* The same for the PT_GNU_EH_FRAME segment of a loaded module, with addresses as they are now. */
+struct function_index function_index_loaded(const uint32_t *header);
+
 static inline uint64_t function_index_start(const struct function_index *index, size_t position)
 {
     return index->origin + index->pairs[2 * position];

@@ -1,7 +1,6 @@
 /* Makes the record of a failure, hands it to the handler and applies the check's policy. */
 #include "statuses.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +63,7 @@ static const char *or_empty(const char *text)
 void gf_report_(const struct gf_site_ *site, unsigned code, const char *text,
                 const struct gf_context *context, struct gf_failure *first)
 {
-    int saved_errno = errno;
+
     struct gf_failure failure = {
         .text = or_empty(text),
         .call = or_empty(site->call),
@@ -81,5 +80,4 @@ void gf_report_(const struct gf_site_ *site, unsigned code, const char *text,
     if (first && first->code == 0)
         *first = failure;
     apply_policy(site->policy, &failure);
-    errno = saved_errno;
 }

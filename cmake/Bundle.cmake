@@ -5,6 +5,8 @@ set(bundled_dir ${CMAKE_INSTALL_LIBDIR}/gpufault/bundled)
 file(RELATIVE_PATH bin_to_bundled /${CMAKE_INSTALL_BINDIR} /${bundled_dir})
 set_property(TARGET gpufault_cli PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_bundled})
 set_property(TARGET gpufault_inject PROPERTY INSTALL_RPATH $ORIGIN/gpufault/bundled)
+# Otherwise the build tree's search path is padded with empty entries, which mean the current folder.
+set_property(TARGET gpufault_cli gpufault_inject PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 # The older kind of search path also serves the bundled libraries' own needs.
 target_link_options(gpufault_cli PRIVATE LINKER:--disable-new-dtags)
 target_link_options(gpufault_inject PRIVATE LINKER:--disable-new-dtags)

@@ -23,10 +23,14 @@ set(GPUFAULT_TEST_BIN_DIR ${PROJECT_BINARY_DIR}/tests/bin)
 # Declares a test that the caller's FAULT_* variables do not reach. Status 77 skips it.
 function(gpufault_own_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
-    set(unset FAULT_SPEC FAULT_DEVICE FAULT_SEED FAULT_LOG FAULT_MEMORY)
+    set(unset FAULT_SPEC FAULT_SPEC_FILE FAULT_KERNELS FAULT_DEVICE FAULT_SEED FAULT_LOG FAULT_MEMORY)
     list(TRANSFORM unset APPEND "=unset:")
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT_MODIFICATION "${unset}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+    # These fill a real card, or count its free memory, so nothing else may be using it.
+    if(EXISTS /dev/nvidiactl AND name MATCHES "^(conformance|simulator\\.probes|injector\\.gpu_frameworks)")
+        set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+    endif()
 endfunction()
 
 # A program that tests run, built into tests/bin: (name SOURCES file... [LIBRARIES library...]).

@@ -3,8 +3,12 @@ include_guard(GLOBAL)
 
 # Has every directory's tests read gpufaultCTest.cmake, whichever directory ctest is run in.
 function(_gpufault_hook_directory directory)
-    set_property(DIRECTORY ${directory} APPEND PROPERTY
-        TEST_INCLUDE_FILES ${CMAKE_BINARY_DIR}/gpufault-ctest/hook.cmake)
+    # First, since the other files declare the tests that GoogleTest and Catch2 discover.
+    get_property(others DIRECTORY ${directory} PROPERTY TEST_INCLUDE_FILES)
+    get_property(older DIRECTORY ${directory} PROPERTY TEST_INCLUDE_FILE)
+    set_property(DIRECTORY ${directory} PROPERTY TEST_INCLUDE_FILE)
+    set_property(DIRECTORY ${directory} PROPERTY
+        TEST_INCLUDE_FILES ${CMAKE_BINARY_DIR}/gpufault-ctest/hook.cmake ${older} ${others})
     get_property(subdirectories DIRECTORY ${directory} PROPERTY SUBDIRECTORIES)
     foreach(subdirectory IN LISTS subdirectories)
         _gpufault_hook_directory(${subdirectory})
@@ -19,7 +23,8 @@ function(_gpufault_hook_ctest)
     if(NOT configs)
         set(configs "${CMAKE_BUILD_TYPE};")
     endif()
-    set(hook "include_guard(GLOBAL)\n")
+    set(hook "include_guard(GLOBAL)\nset(GPUFAULT_MARKS \"\${CMAKE_CURRENT_LIST_DIR}/marks\")\n")
+    string(APPEND hook "set(GPUFAULT_CMAKE [==[${CMAKE_COMMAND}]==])\n")
     foreach(config IN LISTS configs)
         string(APPEND hook "include(\"\${CMAKE_CURRENT_LIST_DIR}/programs-${config}.cmake\" OPTIONAL)\n")
     endforeach()
@@ -39,9 +44,12 @@ function(_gpufault_enable_program program device)
         else()
             set(command $<TARGET_FILE:gpufault::cli>)
         endif()
+        # Of several configurations, the first that has been built.
         set_property(GLOBAL PROPERTY GPUFAULT_CTEST_PROGRAMS
-            "set(GPUFAULT_COMMAND [==[${command}]==])\n")
-        cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL _gpufault_hook_ctest)
+            "if(NOT EXISTS \"\${GPUFAULT_COMMAND}\")\n  set(GPUFAULT_COMMAND [==[${command}]==])\nendif()\n")
+        # Deferred twice, so that it follows the project's own deferred calls.
+        cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR}
+            CALL cmake_language DEFER CALL _gpufault_hook_ctest)
     endif()
     set_property(GLOBAL APPEND_STRING PROPERTY GPUFAULT_CTEST_PROGRAMS
         "set([==[GPUFAULT_DEVICE_OF_${program}]==] [==[${device}]==])\n")

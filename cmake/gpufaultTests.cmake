@@ -98,5 +98,5 @@ endfunction()
 # These tests name their own faults, so `FAULT_SPEC=... ctest` must not add to them.
 function(_gpufault_set_properties)
     set_tests_properties("${arg_NAME}" PROPERTIES
-        LABELS gpufault ENVIRONMENT_MODIFICATION FAULT_SPEC=unset:)
+        LABELS gpufault ENVIRONMENT_MODIFICATION "FAULT_SPEC=unset:;FAULT_SPEC_FILE=unset:")
 endfunction()

@@ -4,7 +4,7 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 gpufault_folder(injector gpufault_protocol gpufault_binary gpufault_simulator ${ZYDIS_LIBRARY})
 target_include_directories(gpufault_injector PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(gpufault_injector PRIVATE
-    $<$<COMPILE_LANGUAGE:C>:-fexceptions -ftls-model=initial-exec>)
+    $<$<COMPILE_LANGUAGE:C>:-ftls-model=initial-exec>)
 
 add_library(gpufault_inject SHARED main.c)
 add_library(gpufault::inject ALIAS gpufault_inject)
@@ -16,7 +16,7 @@ target_include_directories(gpufault_inject INTERFACE
 # Patched code jumps into the library, so it can never be unloaded. A program that only wants to
 # obey FAULT_SPEC calls nothing in it, and must be told to keep it.
 target_link_options(gpufault_inject
-    PRIVATE LINKER:-z,nodelete,-z,defs,--undefined=gf_arm,--undefined=gf_loop_step
+    PRIVATE -static-libgcc LINKER:-z,nodelete,-z,defs,--undefined=gf_arm,--undefined=gf_loop_step
     INTERFACE LINKER:--no-as-needed)
 set_target_properties(gpufault_inject PROPERTIES
     OUTPUT_NAME gpufault EXPORT_NAME inject LIBRARY_OUTPUT_DIRECTORY ${GPUFAULT_LIB_DIR})

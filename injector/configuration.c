@@ -8,6 +8,7 @@
 #include "notice.h"
 #include "process.h"
 
+#include <link.h>
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -132,7 +133,7 @@ static void attached(struct module *module)
     route_module(module);
 }
 
-void configuration_scan(void)
+static int scan_inside_loader(struct dl_phdr_info *, size_t, void *)
 {
     struct error err;
 
@@ -140,6 +141,13 @@ void configuration_scan(void)
     if (!modules_scan(attached, &err) && is_asked)
         process_fail(&err);
     configuration_unlock();
+    return 1;
+}
+
+/* The loader's lock is recursive, and comes before ours: a thread that holds it can make a call. */
+void configuration_scan(void)
+{
+    dl_iterate_phdr(scan_inside_loader, nullptr);
 }
 
 static bool can_serve(const struct spec *spec, struct error *err)

@@ -79,13 +79,10 @@ static int start_thread(void)
 
 bool control_start(struct error *err)
 {
-    struct sockaddr_un address;
-    socklen_t length = control_socket_address(getpid(), &address);
     struct stat status;
 
-    listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (listener < 0 || bind(listener, (struct sockaddr *)&address, length) != 0 ||
-        listen(listener, 8) != 0 || fstat(listener, &status) != 0)
+    listener = control_socket_listen();
+    if (listener < 0 || fstat(listener, &status) != 0)
         return error_set(err, "cannot listen for new rules: %s", strerror(errno));
     listener_inode = status.st_ino;
     if ((errno = start_thread()) != 0)

@@ -52,12 +52,17 @@ bool device_choose(void)
 {
     static thread_local bool is_choosing;
 
-    if (choice != DEVICE_AUTO)
-        return true;
+    /* First, since another thread may have chosen meanwhile, and would simulate the answer. */
     if (is_choosing)
         return false;
+    if (choice != DEVICE_AUTO)
+        return true;
     is_choosing = true;
-    choice = driver_is_installed() ? DEVICE_GPU : DEVICE_SIM;
+
+    enum device_choice found = driver_is_installed() ? DEVICE_GPU : DEVICE_SIM;
+
+    is_choosing = false;
+    atomic_compare_exchange_strong(&choice, &(enum device_choice){DEVICE_AUTO}, found);
     configuration_lock();
     configuration_reroute();
     configuration_unlock();

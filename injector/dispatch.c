@@ -49,7 +49,7 @@ static uint64_t answer(struct invocation *invocation, struct counter *counted, u
     if (invocation->nested)
         return device_call(invocation);
     if ((status = context_loss_status(&invocation->call)) ||
-        (status = memory_cap_reserve(&invocation->call)))
+        (status = memory_cap_reserve(invocation)))
         return fault_fail_call(invocation, status);
     if (nccl_async_answer(invocation, &status))
         return status;
@@ -70,25 +70,16 @@ static uint64_t answer_program(struct invocation *invocation, struct counter *co
 
     if (function->library == LIBRARY_NCCL && function->traits & TRAIT_FOLLOWED)
         result = nccl_group_follow(&invocation->call, (int)result);
-    if (ledger_follows(function) && configuration_watches(WATCH_RESOURCES)) {
+    if (ledger_follows(function) && configuration_watches(WATCH_RESOURCES))
         ledger_note(invocation, (int)result, device_current());
-        memory_cap_settle();
-    }
     record_call_end(invocation, result);
     return result;
 }
 
-/* Also runs when an exception or a cancellation passes through. */
-static void leave(const int *saved_errno)
+static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
+                         struct counter *counted, uint64_t number)
 {
-    hook_thread.depth--;
-    errno = *saved_errno;
-}
 
-uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
-                       struct counter *counted, uint64_t number)
-{
-    __attribute__((cleanup(leave), unused)) const int saved_errno = errno;
     const struct entry *entry = (const struct entry *)hook;
     struct invocation invocation;
 
@@ -96,6 +87,7 @@ uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const
     invocation.entry = entry;
     invocation.return_slot = return_slot;
     invocation.site = nullptr;
+    invocation.reserved_bytes = 0;
     invocation.call.symbol = entry->symbol;
     invocation.call.copy = entry->module->copy;
     memcpy(invocation.call.words, registers, CALL_REGISTER_WORDS * sizeof *registers);
@@ -110,4 +102,15 @@ uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const
         return device_call(&invocation);
     lifetime_prepare_for_calls();
     return (invocation.nested ? answer : answer_program)(&invocation, counted, number);
+}
+
+uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
+                       struct counter *counted, uint64_t number)
+{
+    int saved_errno = errno;
+    uint64_t result = dispatch(hook, registers, return_slot, counted, number);
+
+    hook_thread.depth--;
+    errno = saved_errno;
+    return result;
 }

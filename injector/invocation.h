@@ -15,6 +15,8 @@ struct invocation {
     bool nested;
     /* NULL until site_of() has been asked. */
     struct site *site;
+    /* Of the device's memory, until the ledger knows how the call went. */
+    uint64_t reserved_bytes;
 };
 
 /* What the injector did to a call. */

@@ -29,8 +29,11 @@ static void load_rules(void)
 
     if (!path && !text)
         return;
-    if (!text || !spec_parse_for_process(&spec, text, &err) ||
-        !configuration_add_rules(&spec, RULE_FROM_SPEC, &err))
+    if (!text || !spec_parse_for_process(&spec, text, &err))
+        process_fail(&err);
+    if (spec.rule_count == 0)
+        process_fail(&(struct error){"the spec has no rule; one looks like cudaMalloc:3:2"});
+    if (!configuration_add_rules(&spec, RULE_FROM_SPEC, &err))
         process_fail(&err);
     free(stored);
 }
@@ -59,8 +62,10 @@ static void at_exit(int, void *)
 {
     if (!configuration_is_asked())
         return;
-    /* The last chance to find a module that was loaded unnoticed. */
-    configuration_scan();
+    /* The last chance to find a module that was loaded unnoticed. In a forked child the loader's
+     * lock may belong to a thread that is not there. */
+    if (!is_forked)
+        configuration_scan();
 
     /* A forked helper with no GPU call has nothing to add to what its parent says, and neither has
      * a shell to what `gpufault run` says. */

@@ -2,6 +2,7 @@
 #include "configuration.h"
 #include "intercept/patch.h"
 #include "lifetime.h"
+#include "process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -55,6 +56,14 @@ __attribute__((constructor)) static void load(void)
         dlerror();
     } else if (dladdr(called, &owner) && owner.dli_fbase != self.dli_fbase) {
         /* A program built with -pg has its own. */
-        patch_divert(&profiler_start, called, notice_modules_and_start_profiler);
+        const char *problem =
+            patch_divert(&profiler_start, called, notice_modules_and_start_profiler);
+        struct error err;
+
+        if (problem && configuration_is_asked()) {
+            error_set(&err, "cannot intercept the libraries of a program built with -pg: %s",
+                      problem);
+            process_fail(&err);
+        }
     }
 }

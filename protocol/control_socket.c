@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 socklen_t control_socket_address(pid_t pid, struct sockaddr_un *address)
 {
@@ -17,6 +18,18 @@ socklen_t control_socket_address(pid_t pid, struct sockaddr_un *address)
     return offsetof(struct sockaddr_un, sun_path) + 1 +
            snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "gpufault/%lu/%d",
                     pids.st_ino, pid);
+}
+
+int control_socket_listen(void)
+{
+    struct sockaddr_un address;
+    socklen_t length = control_socket_address(getpid(), &address);
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    if (bind(listener, (struct sockaddr *)&address, length) == 0 && listen(listener, 8) == 0)
+        return listener;
+    close(listener);
+    return -1;
 }
 
 struct ucred control_socket_peer(int connection)

@@ -10,6 +10,9 @@
 /* Fills the abstract address of process `pid`, which leaves no file behind. Returns its length. */
 socklen_t control_socket_address(pid_t pid, struct sockaddr_un *address);
 
+/* Listens at this process's address. Returns the socket, or -1 with errno set. */
+int control_socket_listen(void);
+
 /* Who is at the other end. The ids are -1 if that is unknown. */
 struct ucred control_socket_peer(int connection);
 

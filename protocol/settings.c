@@ -2,6 +2,7 @@
 
 #include "fork_talk.h"
 #include "quantity.h"
+#include "rank.h"
 #include "recording.h"
 
 #include <ctype.h>
@@ -73,22 +74,6 @@ static const char *text_variable(const char *name)
     return value && value[strspn(value, " \t\r\n")] ? value : nullptr;
 }
 
-static int launcher_rank(void)
-{
-    /* Innermost first: torchrun under srun sets both. */
-    static const char names[][24] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                     "SLURM_PROCID"};
-
-    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
-        const char *value = getenv(names[index]);
-        uint64_t rank;
-
-        if (value && quantity_scan_count(&value, &rank) && *value == '\0' && rank <= INT_MAX)
-            return (int)rank;
-    }
-    return -1;
-}
-
 bool settings_read(struct settings *settings, struct error *err)
 {
     static const char words[][16] = {"FAULT_DEVICE", "FAULT_MEMORY", "FAULT_SEED", "FAULT_CONTROL",
@@ -103,8 +88,8 @@ bool settings_read(struct settings *settings, struct error *err)
         .record = text_variable(RECORDING_VARIABLE),
         .fork = text_variable(FORK_VARIABLE),
         .device_count = 1,
-        .rank = launcher_rank(),
     };
+    settings->rank = rank_from_launcher(&settings->rank_is_doubtful);
     for (size_t index = 0; index < sizeof words / sizeof *words; index++)
         if (!settings_apply(settings, words[index], secure_getenv(words[index]), err))
             return false;

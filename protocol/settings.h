@@ -26,9 +26,10 @@ struct settings {
     uint64_t memory_bytes; /* 0 for no cap */
     uint64_t seed;
     bool has_seed;
-    bool skips_kernels; /* FAULT_KERNELS=off */
-    bool control;       /* FAULT_CONTROL */
-    int rank;           /* from mpirun, srun or torchrun; -1 without a launcher */
+    bool skips_kernels;    /* FAULT_KERNELS=off */
+    bool control;          /* FAULT_CONTROL */
+    int rank;              /* from mpirun, srun or torchrun; -1 without a launcher */
+    bool rank_is_doubtful; /* a communicator knows better */
 };
 
 /* Reads this process's environment. */

@@ -7,16 +7,21 @@
 
 constexpr int TALLY_NAME_SLOTS = 4096;
 
+struct tallied_rule {
+    _Atomic uint64_t fired; /* the most faults in one process */
+    atomic_bool has_matched;
+};
+
 struct tally {
     uint64_t magic;
-    uint64_t spec_hash; /* a process with other rules leaves `fired` alone */
+    uint64_t spec_hash; /* a process with other rules leaves `rules` alone */
     bool checks_leaks;
 
     atomic_bool has_injector;    /* some process loaded the injector */
     atomic_bool has_gpu_library; /* some process loaded a GPU library */
     atomic_bool has_failed;      /* some process could not do what was asked, and said why */
     atomic_bool has_leaked;
-    _Atomic uint64_t fired[SPEC_MAX_RULES]; /* the most faults of each rule in one process */
+    struct tallied_rule rules[SPEC_MAX_RULES];
 
     /* How many processes have had each name, by the name's hash. */
     atomic_uint name_counts[TALLY_NAME_SLOTS];

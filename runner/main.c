@@ -31,34 +31,30 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-/* GLib takes "-j 8" but not "-j8". Only a word that it has refused is split, since a later one
- * may belong to the program that is to be run. */
-static bool split_refused_number(char ***words, const GError *problem)
+/* GLib takes "-j 8" but not "-j8". Only flags are split: what follows "--", or a word that is no
+ * flag and no flag's value, belongs to the program that is to be run. */
+static char **split_jobs(char **words)
 {
-    for (unsigned index = 0; problem->code == G_OPTION_ERROR_UNKNOWN_OPTION && (*words)[index];
-         index++) {
-        char *word = (*words)[index];
+    g_autoptr(GStrvBuilder) split = g_strv_builder_new();
+    bool is_flag = true;
 
-        if (!g_regex_match_simple("^-[a-z][0-9]+$", word, 0, 0) ||
-            !g_str_has_suffix(problem->message, word))
-            continue;
-
-        unsigned count = g_strv_length(*words);
-
-        *words = g_renew(char *, *words, count + 2);
-        memmove(*words + index + 2, *words + index + 1, (count - index) * sizeof **words);
-        (*words)[index + 1] = g_strdup(word + 2);
-        word[2] = '\0';
-        return true;
+    for (char **word = words; *word; word++) {
+        if (is_flag && g_regex_match_simple("^-j[0-9]+$", *word, G_REGEX_RAW, 0))
+            g_strv_builder_add_many(split, "-j", *word + 2, nullptr);
+        else
+            g_strv_builder_add(split, *word);
+        if (word > words && (strcmp(*word, "--") == 0 ||
+                             (**word != '-' && (*word[-1] != '-' || strchr(word[-1], '=')))))
+            is_flag = false;
     }
-    return false;
+    return g_strv_builder_end(split);
 }
 
 static int parse_and_run(const struct command *command, char **words, struct error *err)
 {
     g_autoptr(GOptionContext) flags = g_option_context_new(command->operands);
     g_autofree char *name = g_strconcat("gpufault ", command->name, nullptr);
-    g_auto(GStrv) left = g_strdupv(words);
+    g_auto(GStrv) left = split_jobs(words);
     g_autoptr(GError) problem = nullptr;
 
     g_set_prgname(name);
@@ -67,12 +63,9 @@ static int parse_and_run(const struct command *command, char **words, struct err
     g_option_context_set_strict_posix(flags, command->runs_a_program);
     if (command->add_flags)
         command->add_flags(flags);
-    while (!g_option_context_parse_strv(flags, &left, &problem)) {
-        if (!split_refused_number(&left, problem)) {
-            error_set(err, "%s; see '%s --help'", problem->message, name);
-            return -1;
-        }
-        g_clear_error(&problem);
+    if (!g_option_context_parse_strv(flags, &left, &problem)) {
+        error_set(err, "%s; see '%s --help'", problem->message, name);
+        return -1;
     }
     return command->run(left + (g_strcmp0(left[1], "--") == 0 ? 2 : 1), err);
 }

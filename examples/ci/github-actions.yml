@@ -13,8 +13,10 @@ permissions:
 
 env:
   DEBIAN_FRONTEND: noninteractive
+  # Ubuntu 24.04's GCC 13 can build gpufault, but its CMake is too old.
+  PIPX_BIN_DIR: /usr/local/bin
   PACKAGES: >-
-    ca-certificates git cmake pkg-config python3 libglib2.0-dev libjansson-dev libdw-dev
+    ca-certificates git g++ pkg-config pipx libglib2.0-dev libjansson-dev libdw-dev
     libzydis-dev
 
 jobs:
@@ -22,8 +24,8 @@ jobs:
     runs-on: ubuntu-latest
     container: nvidia/cuda:13.0.0-devel-ubuntu24.04
     steps:
-      - run: apt-get update && echo "$PACKAGES" | xargs apt-get install -y
-      - uses: actions/checkout@v4
+      - run: apt-get update && echo "$PACKAGES" | xargs apt-get install -y && pipx install cmake
+      - uses: actions/checkout@v7
       - name: Build gpufault and the project
         env:
           GPUFAULT_GIT_URL: ${{ vars.GPUFAULT_GIT_URL }}
@@ -36,7 +38,7 @@ jobs:
           cmake --build build --parallel 4
           tar -cf built.tar .gpufault build
       # Every shard must sweep the very same build.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: built
           path: built.tar
@@ -50,9 +52,9 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - run: apt-get update && echo "$PACKAGES" | xargs apt-get install -y
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - run: apt-get update && echo "$PACKAGES" | xargs apt-get install -y && pipx install cmake
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: built
       - run: tar -xf built.tar
@@ -64,7 +66,7 @@ jobs:
         run: |
           .gpufault/bin/gpufault sweep --ctest build --shard "$SHARD/$SHARDS" \
             --json "shard-$SHARD.json" || test $? -eq 1
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.json
@@ -81,8 +83,8 @@ jobs:
       security-events: write
     steps:
       - run: apt-get update && echo "$PACKAGES" | xargs apt-get install -y
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: tar -xf built.tar
@@ -94,7 +96,7 @@ jobs:
         with:
           sarif_file: gpufault.sarif
           category: gpufault
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: error-path-coverage

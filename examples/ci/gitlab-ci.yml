@@ -5,10 +5,13 @@
   image: nvidia/cuda:13.0.0-devel-ubuntu24.04
   variables:
     DEBIAN_FRONTEND: noninteractive
+    PIPX_BIN_DIR: /usr/local/bin
   before_script:
     - apt-get update
-    - apt-get install -y ca-certificates git cmake pkg-config python3
+    - apt-get install -y ca-certificates git g++ pkg-config pipx
       libglib2.0-dev libjansson-dev libdw-dev libzydis-dev
+    # Ubuntu 24.04's GCC 13 can build gpufault, but its CMake is too old.
+    - pipx install cmake
     - git clone --depth 1 "$GPUFAULT_GIT_URL" /tmp/gpufault
     - cmake -S /tmp/gpufault -B /tmp/gpufault/build -DGPUFAULT_BUILD_TESTS=OFF
     - cmake --build /tmp/gpufault/build --parallel 4

@@ -42,7 +42,7 @@ void announce_fault(const struct live_rule *live, struct invocation *invocation,
     /* A thread that was cancelled in a write would keep the rules locked. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (live->tallied)
-        tally_raise(live->tallied, ordinal);
+        tally_raise(&live->tallied->fired, ordinal);
     log_fault(live, invocation, fault);
     if (ordinal <= ANNOUNCED_FAULTS) {
         describe_effect(&live->rule, function, fault, effect, sizeof effect);

@@ -20,7 +20,13 @@ void capture_follow(const struct call *call, int status)
         open_count++;
     } else if (traits & TRAIT_ENDS_CAPTURE) {
         captured_stream = 0;
-        open_count--;
+        /* An end with no beginning is the program's mistake, and ends nobody else's capture. */
+        if (status != STATUS_cudaErrorIllegalState &&
+            status != STATUS_cudaErrorStreamCaptureUnmatched &&
+            status != STATUS_cudaErrorStreamCaptureWrongThread)
+            for (int open = open_count;
+                 open > 0 && !atomic_compare_exchange_weak(&open_count, &open, open - 1);)
+                continue;
     }
 }
 

@@ -24,10 +24,12 @@ static bool ask_communicator(const struct invocation *invocation, enum function_
 
 static bool find_rank(const struct invocation *invocation, uint64_t *rank)
 {
-    if (process_settings.rank >= 0)
-        *rank = process_settings.rank;
-    else if (!ask_communicator(invocation, FN_ncclCommUserRank, rank))
+    *rank = UINT64_MAX;
+    if ((process_settings.rank < 0 || process_settings.rank_is_doubtful) &&
+        !ask_communicator(invocation, FN_ncclCommUserRank, rank))
         *rank = call_role(&invocation->call, ROLE_RANK, UINT64_MAX);
+    if (*rank == UINT64_MAX)
+        *rank = process_settings.rank;
     return *rank != UINT64_MAX;
 }
 

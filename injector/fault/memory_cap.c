@@ -9,10 +9,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static _Atomic uint64_t reserved_bytes[DEVICE_LIMIT];
-static thread_local uint64_t own_bytes;
-static thread_local int own_device;
-
 static uint64_t free_bytes(int device)
 {
     uint64_t cap = process_settings.memory_bytes;
@@ -20,36 +16,27 @@ static uint64_t free_bytes(int device)
     return cap - MIN(cap, ledger_device_bytes(device));
 }
 
-int memory_cap_reserve(const struct call *call)
+int memory_cap_reserve(struct invocation *invocation)
 {
     static atomic_bool is_said;
+    const struct call *call = &invocation->call;
     const struct function *function = call_function(call);
     bool is_on_device = function->acquires == RESOURCE_DEVICE_MEMORY ||
                         function->acquires == RESOURCE_PHYSICAL_MEMORY;
 
     if (process_settings.memory_bytes == 0 || !is_on_device || function->traits & TRAIT_MANAGED)
         return 0;
-    own_device = device_current();
-    own_bytes = MIN(call_size_bytes(call), process_settings.memory_bytes + 1);
 
-    uint64_t wanted = atomic_fetch_add(&reserved_bytes[own_device], own_bytes) + own_bytes;
+    int device = device_current();
 
-    if (wanted <= free_bytes(own_device))
+    if (ledger_reserve(invocation, device, process_settings.memory_bytes))
         return 0;
-    memory_cap_settle();
     if (!atomic_exchange(&is_said, true))
         notice("%s of %" PRIu64 " bytes fails, as %" PRIu64 " of FAULT_MEMORY's %" PRIu64
                " are free",
-               function_name(function), call_size_bytes(call), free_bytes(own_device),
+               function_name(function), call_size_bytes(call), free_bytes(device),
                process_settings.memory_bytes);
     return function_library(function)->oom;
-}
-
-void memory_cap_settle(void)
-{
-    if (own_bytes)
-        reserved_bytes[own_device] -= own_bytes;
-    own_bytes = 0;
 }
 
 static void lower(const struct call *call, unsigned index, uint64_t limit)

@@ -103,7 +103,7 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
             .counter = take_counter(),
             .origin = origin,
             .position = index,
-            .tallied = is_tallied ? &process_tally->fired[index] : nullptr,
+            .tallied = is_tallied ? &process_tally->rules[index] : nullptr,
             .thread = pthread_self(),
         };
         restart(live);
@@ -182,6 +182,8 @@ static bool is_due(const struct live_rule *live, uint64_t number)
     const struct rule *rule = &live->rule;
     uint64_t stream = hash_step(process_stream(), live->position);
 
+    if (number == 1 && live->tallied)
+        live->tallied->has_matched = true;
     if (number >= live->counter->quiet_until)
         live->counter->quiet_until = trigger_quiet_until(&rule->trigger, stream, number);
     return trigger_selects(&rule->trigger, stream, number) && number > rule->after_calls &&

@@ -4,6 +4,7 @@
 #include "arch/x86_64/hook.h"
 #include "invocation.h"
 #include "spec.h"
+#include "tally.h"
 
 #include <pthread.h>
 
@@ -20,9 +21,9 @@ struct live_rule {
     struct rule rule;
     struct counter *counter;
     enum rule_origin origin;
-    size_t position;           /* in its spec */
-    _Atomic uint64_t *tallied; /* where `gpufault run` looks for a fault, or NULL */
-    pthread_t thread;          /* that added it */
+    size_t position;              /* in its spec */
+    struct tallied_rule *tallied; /* where `gpufault run` looks for a fault, or NULL */
+    pthread_t thread;             /* that added it */
     uint64_t start_ns;
     _Atomic uint64_t fired;
     /* For saying why it never fired. */

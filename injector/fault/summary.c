@@ -11,7 +11,7 @@ static bool is_for_another_process(const struct rule *rule)
 {
     return (rule->options & OPTION_PROCESS && strcasecmp(rule->process, process_name()) != 0) ||
            (rule->options & OPTION_RANK && process_settings.rank >= 0 &&
-            rule->rank != (uint64_t)process_settings.rank);
+            !process_settings.rank_is_doubtful && rule->rank != (uint64_t)process_settings.rank);
 }
 
 static bool has_a_library(const struct rule *rule)
@@ -70,7 +70,7 @@ void summary_say(const struct live_rule *live, void *)
         notice("rule %.200s fired %" PRIu64 " times in %" PRIu64 " matching calls", live->rule.text,
                live->fired, live->counter->calls);
     if (live->fired > 0 ||
-        (live->tallied && (*live->tallied || is_for_another_process(&live->rule))))
+        (live->tallied && (live->tallied->fired || is_for_another_process(&live->rule))))
         return;
     summary_explain(live, &explanation);
     notice("%s", explanation.message);

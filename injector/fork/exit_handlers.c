@@ -35,5 +35,6 @@ static int register_unless_spared(void (*handler)(void *), void *argument, void 
 
 void exit_handlers_spare(void)
 {
-    patch_divert(&entry, (void *)__cxa_atexit, (void (*)(void))register_unless_spared);
+    /* If this fails, trials are only slower. */
+    (void)patch_divert(&entry, (void *)__cxa_atexit, (void (*)(void))register_unless_spared);
 }

@@ -129,8 +129,9 @@ static bool attach(struct known *known, const struct survey *survey,
         if (!survey->has_library[library])
             continue;
         has_had_library[library] = true;
-        if (survey->linkage == LINKAGE_STATIC && library != LIBRARY_RUNTIME)
-            vendor_threads_follow();
+        if (survey->linkage == LINKAGE_STATIC && library != LIBRARY_RUNTIME &&
+            !known->module->problem)
+            known->module->problem = vendor_threads_follow();
     }
     scan->attached(known->module);
     return true;

@@ -120,11 +120,12 @@ struct patch patch_apply(struct entry *entries, size_t count)
     return patch;
 }
 
-void patch_divert(struct entry *entry, void *function, void (*handler)(void))
+const char *patch_divert(struct entry *entry, void *function, void (*handler)(void))
 {
     entry->address = function;
     patch_apply(entry, 1);
     entry->hook.handler = handler;
+    return entry->problem;
 }
 
 bool patch_is_in_place(const struct patch *patch, const struct entry *entry)

@@ -24,8 +24,9 @@ struct patch {
  * that cannot be patched gets its `problem`. */
 struct patch patch_apply(struct entry *entries, size_t count);
 
-/* Sends the calls of one other `function` to `handler`, which can go on to entry->hook.original. */
-void patch_divert(struct entry *entry, void *function, void (*handler)(void));
+/* Sends the calls of one other `function` to `handler`, which can go on to entry->hook.original.
+ * Returns NULL, or why that cannot be done. */
+[[nodiscard]] const char *patch_divert(struct entry *entry, void *function, void (*handler)(void));
 
 /* Whether the code at the entry is still the code that `patch` changed. */
 bool patch_is_in_place(const struct patch *patch, const struct entry *entry);

@@ -45,8 +45,9 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, vo
     return failure;
 }
 
-void vendor_threads_follow(void)
+const char *vendor_threads_follow(void)
 {
-    if (!entry.address)
-        patch_divert(&entry, (void *)pthread_create, (void (*)(void))create_thread);
+    return entry.address
+               ? entry.problem
+               : patch_divert(&entry, (void *)pthread_create, (void (*)(void))create_thread);
 }

@@ -3,5 +3,5 @@
 #pragma once
 
 /* From now on, a thread that is started inside an intercepted call stays inside. Needs the
- * configuration lock. */
-void vendor_threads_follow(void);
+ * configuration lock. Returns NULL, or why that cannot be done. */
+[[nodiscard]] const char *vendor_threads_follow(void);

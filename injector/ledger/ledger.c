@@ -29,6 +29,7 @@ static size_t bucket_count = FIRST_BUCKET_COUNT;
 static size_t entry_count;
 static _Atomic size_t leak_count;
 static _Atomic uint64_t last_order, bytes_on_device[DEVICE_LIMIT];
+static uint64_t bytes_reserved[DEVICE_LIMIT];
 static ledger_observer *_Atomic current_observer;
 
 /* Where ledger_find_leak() last stopped, so that listing them all takes one pass. */
@@ -230,6 +231,7 @@ void ledger_note(struct invocation *invocation, int status, int device)
     if (function->acquires)
         site_of(invocation);
     ledger_lock();
+    bytes_reserved[device] -= invocation->reserved_bytes;
     if (function->releases)
         note_release(invocation, status, device);
     else if (function->acquires && status == 0)
@@ -238,6 +240,20 @@ void ledger_note(struct invocation *invocation, int status, int device)
         remove_from(TAILQ_FIRST(&entries), device, LEDGER_RESET, invocation);
     ledger_unlock();
     errno = saved_errno;
+}
+
+bool ledger_reserve(struct invocation *invocation, int device, uint64_t cap_bytes)
+{
+    uint64_t bytes = call_size_bytes(&invocation->call);
+
+    ledger_lock();
+    uint64_t used = bytes_on_device[device] + bytes_reserved[device];
+    bool fits = used <= cap_bytes && bytes <= cap_bytes - used;
+
+    invocation->reserved_bytes = fits ? bytes : 0;
+    bytes_reserved[device] += invocation->reserved_bytes;
+    ledger_unlock();
+    return fits;
 }
 
 uint64_t ledger_last_order(void)

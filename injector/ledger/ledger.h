@@ -24,6 +24,10 @@ static inline bool ledger_follows(const struct function *function)
     return function->acquires || function->releases || (function->traits & TRAIT_RESETS_DEVICE);
 }
 
+/* Whether an allocation fits under a cap. If so its bytes are held until ledger_note(), so that
+ * threads cannot pass the cap together. */
+bool ledger_reserve(struct invocation *invocation, int device, uint64_t cap_bytes);
+
 /* The `order` of the latest acquisition, or 0: what is acquired from now on has a greater one. */
 uint64_t ledger_last_order(void);
 

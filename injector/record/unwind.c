@@ -1,5 +1,7 @@
 #include "record/unwind.h"
+#include "function_index.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
@@ -13,6 +15,37 @@ struct walk {
     bool (*visit)(const struct unwound_frame *frame, void *data);
     void *data;
 };
+
+struct unwind_bases {
+    void *text, *data, *function;
+};
+
+/* The injector has its own copy of the unwinder, which finds a function's record here. The usual
+ * one may take the loader's lock, which neither a signal handler nor a forked child can wait for.
+ */
+const void *_Unwind_Find_FDE(void *address, struct unwind_bases *bases)
+{
+    struct dl_find_object module;
+
+    if (_dl_find_object(address, &module) != 0)
+        return nullptr;
+
+    struct function_index index = function_index_loaded(module.dlfo_eh_frame);
+
+    if (index.count == 0)
+        return nullptr;
+
+    size_t position = function_index_find(&index, (uintptr_t)address);
+    uintptr_t start = function_index_start(&index, position);
+    /* Its length, its common part, and then the function's start and size. */
+    const int32_t *record = (const int32_t *)(index.origin + index.pairs[2 * position + 1]);
+
+    *bases = (struct unwind_bases){.function = (void *)start};
+    return (uintptr_t)&record[2] + record[2] == start &&
+                   (uintptr_t)address - start < (uint32_t)record[3]
+               ? record
+               : nullptr;
+}
 
 static _Unwind_Reason_Code walk_step(struct _Unwind_Context *context, void *data)
 {
@@ -88,27 +121,17 @@ static const char *program_path(void)
     return is_known ? path : "program";
 }
 
-static int match_module(struct dl_phdr_info *module, size_t, void *data)
-{
-    struct code_place *place = data;
-    uintptr_t offset = place->offset - module->dlpi_addr;
-
-    for (unsigned index = 0; index < module->dlpi_phnum; index++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
-
-        if (segment->p_type == PT_LOAD && offset - segment->p_vaddr <= segment->p_memsz) {
-            place->path = *module->dlpi_name ? module->dlpi_name : program_path();
-            place->bias = module->dlpi_addr;
-            place->offset = offset;
-            return 1;
-        }
-    }
-    return 0;
-}
-
+/* Unlike dl_iterate_phdr(), this takes no lock. */
 struct code_place code_place_of(uintptr_t address)
 {
-    struct code_place place = {.offset = address};
+    struct dl_find_object found;
 
-    return dl_iterate_phdr(match_module, &place) ? place : (struct code_place){.path = ""};
+    /* After a module's last call, the return address may already be past its end. */
+    if (_dl_find_object((void *)(address - 1), &found) != 0)
+        return (struct code_place){.path = ""};
+
+    const struct link_map *module = found.dlfo_link_map;
+
+    return (struct code_place){*module->l_name ? module->l_name : program_path(), module->l_addr,
+                               address - module->l_addr};
 }

@@ -135,24 +135,24 @@ static bool search_subject(struct search *search, const struct subject *subject,
     return is_good;
 }
 
-bool search_run(const GPtrArray *subjects, const struct search_options *options,
-                struct sweep *sweep, struct error *err)
+bool search_run(struct suite *suite, const struct search_options *options, struct sweep *sweep,
+                struct error *err)
 {
     int64_t start_us = g_get_monotonic_time();
     int64_t end_us = start_us + (int64_t)(options->session.budget_s * G_USEC_PER_SEC);
     struct search search = {.options = options, .sweep = sweep, .symbols = symbols_new()};
     bool is_good = true;
 
-    session_describe(subjects->pdata[0], &options->session, sweep);
     sweep->mode = MODE_CHAOS;
     sweep->random_spec = g_strdup(options->spec);
-    for (unsigned i = 0; is_good && i < subjects->len; i++) {
-        int64_t now_us = g_get_monotonic_time();
-        int64_t share_us = (end_us - now_us) / (subjects->len - i);
-
-        is_good = search_subject(&search, subjects->pdata[i],
-                                 end_us > start_us ? now_us + share_us : 0, err);
+    for (const struct subject *subject;
+         is_good && (is_good = suite_next(suite, &subject, err)) && subject;) {
+        session_describe(subject, &options->session, sweep);
+        is_good = search_subject(&search, subject,
+                                 suite_share(suite, end_us > start_us ? end_us : 0), err);
     }
+    if (!interrupt_signal())
+        suite_report(suite, sweep);
     progress_clear();
     if (interrupt_signal())
         sweep_add_gap(sweep, GAP_INTERRUPTED, "the chaos runs were interrupted");

@@ -13,5 +13,5 @@ struct search_options {
 };
 
 /* Fills `sweep`. An interrupt is no failure, but a gap. */
-[[nodiscard]] bool search_run(const GPtrArray *subjects, const struct search_options *options,
+[[nodiscard]] bool search_run(struct suite *suite, const struct search_options *options,
                               struct sweep *sweep, struct error *err);

@@ -66,9 +66,9 @@ static int search(char **command, const struct settings *settings, const char *s
         !flag_read_number(given.runs, "--runs", 1, CHAOS_RUN_LIMIT, &options.runs, err))
         return -1;
 
-    g_autoptr(GPtrArray) subjects = session_prepare(command, &options.session, err);
+    struct suite *suite = session_prepare(command, &options.session, err);
 
-    if (!subjects)
+    if (!suite)
         return -1;
     if (options.runs == 0 && options.session.budget_s == 0)
         options.runs = DEFAULT_RUNS;
@@ -76,8 +76,9 @@ static int search(char **command, const struct settings *settings, const char *s
         fprintf(stderr, "gpufault: --seed %" PRIu64 " repeats these runs\n", options.first_seed);
 
     struct sweep *sweep = sweep_new();
-    int status = search_run(subjects, &options, sweep, err) ? report_finish(sweep, err) : -1;
+    int status = search_run(suite, &options, sweep, err) ? report_finish(sweep, err) : -1;
 
+    suite_free(suite);
     sweep_free(sweep);
     return status;
 }

@@ -20,6 +20,11 @@ void launch_add_flags(GOptionContext *flags)
     g_option_context_add_main_entries(flags, entries, nullptr);
 }
 
+bool launch_has_flags(void)
+{
+    return device || memory;
+}
+
 char *launch_library_folder(void)
 {
     g_autofree char *command = g_file_read_link("/proc/self/exe", nullptr);

@@ -14,3 +14,5 @@ char **launch_environment(char **base, struct error *err);
 
 /* The folder that holds the injector. Free it with g_free(). */
 char *launch_library_folder(void);
+
+bool launch_has_flags(void);

@@ -2,6 +2,7 @@
 #include "commands/command.h"
 #include "commands/launch.h"
 #include "commands/spec_help.h"
+#include "ctest/offer.h"
 #include "run/foreground.h"
 #include "run/outcome.h"
 #include "run/replay.h"
@@ -11,6 +12,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* The kernel refuses a variable of twice this length. */
@@ -18,8 +20,8 @@ constexpr int MAX_VARIABLE_BYTES = 64 << 10;
 
 static struct {
     char **specs;
-    char *spec_file, *replay, *seed, *log, *test;
-    gboolean allow_unfired, no_leaks, control;
+    char *spec_file, *replay, *seed, *log, *test, *mark, *sweep;
+    gboolean allow_unfired, no_leaks, control, no_preload;
 } flags;
 
 static void add_flags(GOptionContext *context)
@@ -42,6 +44,12 @@ static void add_flags(GOptionContext *context)
          "Let 'gpufault set' change the rules while the command runs", nullptr},
         {"as-test", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &flags.test,
          "Run as this test of a CTest suite", "NAME"},
+        {"mark", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &flags.mark,
+         "The test must have a fault; make this file if it has", "FILE"},
+        {"no-preload", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.no_preload,
+         "Only programs that link the injector have it", nullptr},
+        {"for-sweep", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &flags.sweep,
+         "Offer the test to the sweep in this process", "PID"},
         {0},
     };
 
@@ -139,15 +147,27 @@ static bool pass_log(char ***environment, const struct settings *settings, struc
     return true;
 }
 
+/* With WILL_FAIL or PASS_REGULAR_EXPRESSION, CTest could take any exit status for a pass. */
+static int fail(int status)
+{
+    return flags.test ? foreground_end_as(W_EXITCODE(0, SIGABRT)) : status;
+}
+
 static int finish(int wait_status, const struct tally *tally, const struct spec *spec)
 {
-    enum unfired_policy policy = flags.test            ? UNFIRED_SKIPS
+    enum unfired_policy policy = flags.mark            ? UNFIRED_SKIPS
+                                 : flags.test          ? UNFIRED_IS_ALLOWED
                                  : flags.allow_unfired ? UNFIRED_IS_ALLOWED
                                                        : UNFIRED_FAILS;
     bool is_interrupted = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGINT;
 
+    if (flags.mark && outcome_has_fault(tally, spec))
+        g_file_set_contents_full(flags.mark, "", 0, G_FILE_SET_CONTENTS_NONE, DEFFILEMODE, nullptr);
+    /* A fixture's test has now done its work for the other tests, and can be swept. */
+    if (flags.sweep && tally->has_gpu_library && wait_status == 0)
+        offer_make(flags.sweep);
     if (!outcome_stands(tally, spec, policy, wait_status == 0) && !is_interrupted)
-        return EXIT_GPUFAULT;
+        return fail(EXIT_GPUFAULT);
     return foreground_end_as(wait_status);
 }
 
@@ -169,17 +189,48 @@ static int run_with_rules(char **command, struct settings *settings, const char 
         set(&environment, "FAULT_CONTROL", "1");
     if (flags.test)
         set(&environment, "FAULT_SCOPE", flags.test);
+    if (flags.no_preload)
+        set(&environment, "LD_PRELOAD", g_getenv("LD_PRELOAD"));
 
     int wait_status = foreground_run(command, environment);
 
     if (wait_status < 0)
-        return -wait_status;
+        return fail(-wait_status);
     if (enclosing)
         outcome_pass_on(tally, spec, enclosing);
     return finish(wait_status, tally, spec);
 }
 
-static int run(char **command, struct error *err)
+static bool has_rule_flag(char **command)
+{
+    for (; *command; command++)
+        if (g_regex_match_simple("^--(spec|spec-file|replay)(=|$)", *command, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+/* A run with no rule must not pass for a run with faults, as with --spec "$UNSET". */
+static bool accept_no_rule(char **command, const struct settings *settings, struct error *err)
+{
+    if (flags.allow_unfired)
+        return true;
+    if (flags.replay)
+        return error_set(err, "%s has no fault to replay", flags.replay);
+    if (flags.specs || flags.spec_file || settings->spec || settings->spec_file)
+        return error_set(err, "the spec has no rule; one looks like cudaMalloc:3:2");
+    if (strcmp(command[-1], "--") != 0 && has_rule_flag(command))
+        return error_set(err,
+                         "there is no rule, because flags after '%s' go to it; write "
+                         "gpufault run --spec SPEC -- %s",
+                         command[0], command[0]);
+    if (!flags.test && !flags.control && !launch_has_flags() && !settings->memory_bytes &&
+        !flags.no_leaks)
+        fputs("gpufault: no rule was given, so no call fails unless the program arms one\n",
+              stderr);
+    return true;
+}
+
+static int run_command_line(char **command, struct error *err)
 {
     struct settings settings;
     struct spec spec;
@@ -196,15 +247,25 @@ static int run(char **command, struct error *err)
 
     int status = -1;
 
-    /* As from --spec "$UNSET", which must not pass for a run with faults. */
-    if (spec.rule_count == 0 && (flags.specs || flags.spec_file) && !flags.allow_unfired)
-        error_set(err, "the spec has no rule; one looks like cudaMalloc:3:2");
-    else if (spec.rule_count == 0 && flags.replay && !flags.allow_unfired)
-        error_set(err, "%s has no fault to replay", flags.replay);
-    else
-        status = run_with_rules(command, &settings, text, &spec, err);
+    if (spec.rule_count > 0 || accept_no_rule(command, &settings, err))
+        status = run_with_rules(command, &settings, spec.rule_count > 0 ? text : "", &spec, err);
     spec_free(&spec);
     return status;
+}
+
+static int run(char **command, struct error *err)
+{
+    if (flags.sweep && !offer_make(flags.sweep)) {
+        outcome_say_skipped("the sweep has run it");
+        return 0;
+    }
+
+    int status = run_command_line(command, err);
+
+    if (status >= 0 || !flags.test)
+        return status;
+    fprintf(stderr, "gpufault: %s\n", err->message);
+    return fail(EXIT_GPUFAULT);
 }
 
 const struct command run_command = {

@@ -12,7 +12,7 @@ constexpr int JOB_LIMIT = 1024;
 constexpr int SHARD_LIMIT = 100000;
 
 static struct {
-    char *jobs, *shard, *budget, *timeout, *ctest, *tests, *input;
+    char *jobs, *shard, *budget, *timeout, *ctest, *tests, *config, *input;
 } given;
 
 static const GOptionEntry entries[] = {
@@ -26,6 +26,8 @@ static const GOptionEntry entries[] = {
      "Take the commands from the CTest suite of this build folder", "DIR"},
     {"tests", 0, 0, G_OPTION_ARG_STRING, &given.tests, "With --ctest: only tests that match",
      "REGEX"},
+    {"build-config", 'C', 0, G_OPTION_ARG_STRING, &given.config,
+     "With --ctest: the configuration; the default is the first that is built", "CONFIG"},
     {"input", 0, 0, G_OPTION_ARG_FILENAME, &given.input,
      "Give every run this file as its standard input", "FILE"},
     {0},
@@ -104,8 +106,8 @@ static bool check_operands(char **command, struct error *err)
 {
     if (given.ctest && (command[0] || given.input))
         return error_set(err, "--ctest names the commands; give no other, and no --input");
-    if (!given.ctest && given.tests)
-        return error_set(err, "--tests needs --ctest");
+    if (!given.ctest && (given.tests || given.config))
+        return error_set(err, "--tests and --build-config need --ctest");
     if (!given.ctest && !command[0])
         return error_set(err, "a command is missing, as in '%s -- ./app'", g_get_prgname());
     if (given.input && access(given.input, R_OK) != 0)
@@ -113,10 +115,10 @@ static bool check_operands(char **command, struct error *err)
     return true;
 }
 
-static GPtrArray *subjects_of(char **command, struct error *err)
+static struct suite *suite_of(char **command, struct error *err)
 {
     if (given.ctest)
-        return ctest_subjects(given.ctest, given.tests, err);
+        return suite_of_ctest(given.ctest, given.tests, given.config, err);
 
     g_auto(GStrv) environment = g_get_environ();
     struct subject *subject = subject_new(command, environment, err);
@@ -124,23 +126,20 @@ static GPtrArray *subjects_of(char **command, struct error *err)
     if (!subject)
         return nullptr;
 
-    GPtrArray *subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
-
     subject->input = input_file();
-    g_ptr_array_add(subjects, subject);
-    return subjects;
+    return suite_of_one(subject);
 }
 
-GPtrArray *session_prepare(char **command, struct session_options *options, struct error *err)
+struct suite *session_prepare(char **command, struct session_options *options, struct error *err)
 {
     bool is_good = read_shard(&options->plan, err) &&
                    flag_read_number(given.jobs, "--jobs", 1, JOB_LIMIT, &options->jobs, err) &&
                    read_time(given.budget, "--budget", &options->budget_s, err) &&
                    read_time(given.timeout, "--timeout", &options->timeout_s, err) &&
                    check_operands(command, err) && report_prepare(err);
-    GPtrArray *subjects = is_good ? subjects_of(command, err) : nullptr;
+    struct suite *suite = is_good ? suite_of(command, err) : nullptr;
 
-    if (subjects)
+    if (suite)
         interrupt_catch();
-    return subjects;
+    return suite;
 }

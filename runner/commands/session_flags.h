@@ -8,8 +8,8 @@
 void session_add_flags(GOptionContext *flags);
 
 /* Reads them into `options`, prepares the report and starts catching interrupts. Returns the
- * commands to run as an array that owns its subjects, or NULL after filling `err`. */
-GPtrArray *session_prepare(char **command, struct session_options *options, struct error *err);
+ * commands to run or NULL after filling `err`. */
+struct suite *session_prepare(char **command, struct session_options *options, struct error *err);
 
 /* Reads the value of `flag`. A NULL `text` leaves `number` as it is. */
 [[nodiscard]] bool flag_read_number(char *text, const char *flag, unsigned least, unsigned most,

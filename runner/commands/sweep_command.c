@@ -98,14 +98,15 @@ static int run(char **command, struct error *err)
     if (!read_options(&options, err))
         return -1;
 
-    g_autoptr(GPtrArray) subjects = session_prepare(command, &options, err);
+    struct suite *suite = session_prepare(command, &options, err);
 
-    if (!subjects)
+    if (!suite)
         return -1;
 
     struct sweep *sweep = sweep_new();
-    int status = session_run(subjects, &options, sweep, err) ? report_finish(sweep, err) : -1;
+    int status = session_run(suite, &options, sweep, err) ? report_finish(sweep, err) : -1;
 
+    suite_free(suite);
     sweep_free(sweep);
     return status;
 }

@@ -141,9 +141,12 @@ struct site {
 struct clean_run {
     char *test; /* NULL unless it is a CTest test */
     char **command;
-    char *directory;    /* where it ran, if not the current folder */
-    char **environment; /* NAME=VALUE that the test adds */
-    char *input;        /* the user's file on its standard input */
+    char *directory; /* where it ran, if not the current folder */
+    char *
+        *environment; /* NAME=VALUE that the test adds; no sweep fills it, as it may hold secrets */
+    char *suite, *config; /* the build folder and the configuration of a CTest test */
+    char *device;         /* that it ran on, which a test may choose for itself */
+    char *input;          /* the user's file on its standard input */
     int exit_status;
     int signal;
     double duration_s;

@@ -101,17 +101,13 @@ static const struct field site_fields[] = {
 const struct schema site_schema = {sizeof(struct site), false, site_fields};
 
 static const struct field clean_run_fields[] = {
-    {FIELD(clean_run, test, STRING)},
-    {FIELD(clean_run, command, WORDS)},
-    {FIELD(clean_run, directory, STRING)},
-    {FIELD(clean_run, environment, WORDS)},
-    {FIELD(clean_run, input, STRING)},
-    {FIELD(clean_run, exit_status, INT)},
-    {FIELD(clean_run, signal, INT)},
-    {FIELD(clean_run, duration_s, SECONDS)},
-    {FIELD(clean_run, calls, UINT64)},
-    {FIELD(clean_run, output, STRING)},
-    {0},
+    {FIELD(clean_run, test, STRING)},        {FIELD(clean_run, command, WORDS)},
+    {FIELD(clean_run, directory, STRING)},   {FIELD(clean_run, environment, WORDS)},
+    {FIELD(clean_run, suite, STRING)},       {FIELD(clean_run, config, STRING)},
+    {FIELD(clean_run, device, STRING)},      {FIELD(clean_run, input, STRING)},
+    {FIELD(clean_run, exit_status, INT)},    {FIELD(clean_run, signal, INT)},
+    {FIELD(clean_run, duration_s, SECONDS)}, {FIELD(clean_run, calls, UINT64)},
+    {FIELD(clean_run, output, STRING)},      {0},
 };
 const struct schema clean_run_schema = {sizeof(struct clean_run), false, clean_run_fields};
 

@@ -56,6 +56,17 @@ char *trial_seed_text(const struct trial *trial)
     return g_string_free(text, false);
 }
 
+/* CTest gives the test its folder, environment and fixtures, so that a report need hold none. */
+static void append_test(GString *line, const struct clean_run *run)
+{
+    g_autofree char *escaped = g_regex_escape_string(run->test, -1);
+    g_autofree char *pattern = g_strconcat("^", escaped, "$", nullptr);
+
+    append_word(line, " ctest -V --test-dir ", run->suite);
+    append_word(line, " -C ", run->config);
+    append_word(line, " -R ", pattern);
+}
+
 char *trial_repeat_line(const struct summary *summary, const struct trial *trial)
 {
     const struct clean_run *run =
@@ -66,20 +77,23 @@ char *trial_repeat_line(const struct summary *summary, const struct trial *trial
 
     GString *line = g_string_new(nullptr);
 
-    if (run->directory || (run->environment && *run->environment)) {
+    if (!run->suite && (run->directory || (run->environment && *run->environment))) {
         g_string_append(line, "env");
         append_word(line, " -C ", run->directory);
         append_words(line, run->environment);
         g_string_append_c(line, ' ');
     }
     g_string_append(line, "gpufault run");
-    append_word(line, " --device ", summary->sweep->device);
+    append_word(line, " --device ", run->device ? run->device : summary->sweep->device);
     append_word(line, " --memory ", summary->sweep->memory);
     append_word(line, " --spec ", trial->spec);
     if (trial_is_random(trial))
         append_word(line, " --seed ", trial->seed);
     g_string_append(line, " --");
-    append_words(line, run->command);
+    if (run->suite)
+        append_test(line, run);
+    else
+        append_words(line, run->command);
     append_word(line, " < ", run->input);
     return g_string_free(line, false);
 }

@@ -13,5 +13,10 @@ enum unfired_policy {
 bool outcome_stands(const struct tally *tally, const struct spec *spec, enum unfired_policy policy,
                     bool command_passed);
 
+bool outcome_has_fault(const struct tally *tally, const struct spec *spec);
+
+/* Prints the line on which CTest shows a test as skipped. */
+void outcome_say_skipped(const char *reason);
+
 /* Tells an enclosing `gpufault run` what this one's processes did. */
 void outcome_pass_on(const struct tally *tally, const struct spec *spec, struct tally *enclosing);

@@ -51,7 +51,10 @@ static void report_gaps(const struct baseline *baseline, const char *test, struc
 
     if (outcome_failed(clean))
         sweep_add_gap(sweep, GAP_CLEAN_RUN_FAILED, "%s %s, so later sites were not reached", name,
-                      ending);
+                      clean->timed_out                      ? "took longer than its TIMEOUT"
+                      : clean->test_verdict == TEST_SKIPPED ? "was skipped"
+                      : clean->test_verdict && !clean->exit_status && !clean->signal ? "failed"
+                                                                                     : ending);
     if (!outcomes_end_alike(clean, again))
         sweep_add_gap(sweep, GAP_OTHER, "%s is not repeatable: it %s, and the next time %s", name,
                       ending, again->hang ? "hung" : second_ending);
@@ -74,7 +77,9 @@ void baseline_report(const struct baseline *baseline, const struct subject *subj
     *run = (struct clean_run){.test = g_strdup(subject->test),
                               .command = g_strdupv(subject->command),
                               .directory = g_strdup(subject->directory),
-                              .environment = g_strdupv(subject->additions),
+                              .suite = g_strdup(subject->suite),
+                              .config = g_strdup(subject->config),
+                              .device = subject_device(subject),
                               .input = g_strdup(subject->input),
                               .exit_status = clean->exit_status,
                               .signal = clean->signal,

@@ -1,6 +1,7 @@
 /* All that is known about one finished run, and all that the judge is given of it. */
 #pragma once
 
+#include "ctest/criteria.h"
 #include "model/model.h"
 #include "sweep/trace.h"
 
@@ -16,8 +17,10 @@ struct outcome {
     enum engine engine;
     int exit_status;
     int signal;
-    enum hang hang;   /* if not HANG_NONE, the watchdog ended it */
-    bool was_cut_off; /* by an interrupt or the time budget */
+    enum test_verdict test_verdict; /* CTest's, of a test */
+    bool timed_out;                 /* by the test's TIMEOUT */
+    enum hang hang;                 /* if not HANG_NONE, the watchdog ended it */
+    bool was_cut_off;               /* by an interrupt or the time budget */
     double duration_s;
     double quiet_s; /* the longest time without progress */
 
@@ -28,15 +31,18 @@ struct outcome {
 
 void outcome_free(struct outcome *outcome);
 
-/* Whether the command did anything but exit with status 0. */
+/* Whether CTest would fail the test, or else whether the command did not exit with status 0. */
 static inline bool outcome_failed(const struct outcome *outcome)
 {
+    if (outcome->test_verdict)
+        return outcome->test_verdict != TEST_PASSED;
     return outcome->exit_status != 0 || outcome->signal != 0;
 }
 
 static inline bool outcomes_end_alike(const struct outcome *left, const struct outcome *right)
 {
-    return left->exit_status == right->exit_status && left->signal == right->signal;
+    return left->exit_status == right->exit_status && left->signal == right->signal &&
+           left->test_verdict == right->test_verdict;
 }
 
 /* "exited with status 1", or "was killed by SIGSEGV". Free it with g_free(). */

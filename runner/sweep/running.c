@@ -24,6 +24,8 @@ bool running_init(struct running *running, const struct batch *batch, struct err
         return error_set(err, "cannot make a folder in %s: %s", scratch, g_strerror(errno));
     running->watchdog.folder = running->folder = g_steal_pointer(&folder);
     running->watchdog.patience = batch->patience;
+    if (batch->subject->criteria)
+        running->watchdog.timeout_s = batch->subject->criteria->timeout_s;
     return true;
 }
 
@@ -77,6 +79,7 @@ struct outcome *running_outcome(const struct process *process, const char *folde
 {
     const struct running *running = process->data;
     const struct watchdog *watchdog = &running->watchdog;
+    const struct criteria *criteria = running->batch->subject->criteria;
     struct outcome *outcome = g_new(struct outcome, 1);
 
     *outcome = (struct outcome){
@@ -84,6 +87,7 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .engine = ENGINE_RESTART,
         .exit_status = process->exit_status,
         .signal = process->signal,
+        .timed_out = watchdog->timed_out,
         .hang = watchdog->hang,
         .was_cut_off = process->killed && !watchdog->hang,
         .duration_s = process->elapsed_s,
@@ -93,5 +97,11 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .injector = g_strdup(process->err.injector ? process->err.injector->str : ""),
         .excerpt = process_excerpt(process),
     };
+    if (criteria) {
+        g_autofree char *output = g_strconcat(outcome->out, outcome->err, nullptr);
+
+        outcome->test_verdict =
+            criteria_apply(criteria, outcome->exit_status, outcome->signal, output);
+    }
     return outcome;
 }

@@ -16,7 +16,8 @@ struct session {
     const struct session_options *options;
     struct sweep *sweep;
     struct symbols *symbols;
-    int64_t deadline_us;
+    int64_t deadline_us;       /* of the current command's share of the budget */
+    int64_t clean_deadline_us; /* of the whole budget */
     size_t skipped_trials, skipped_commands;
 };
 
@@ -173,7 +174,7 @@ static bool sweep_subject(struct session *session, const struct subject *subject
     struct baseline *baseline;
 
     progress_show("clean run", 0, 0, 0);
-    if (!baseline_take(subject, session->deadline_us, &baseline, err))
+    if (!baseline_take(subject, session->clean_deadline_us, &baseline, err))
         return false;
     if (!baseline) {
         session->skipped_commands++;
@@ -221,29 +222,38 @@ static void report_what_was_left(const struct session *session)
 void session_describe(const struct subject *first, const struct session_options *options,
                       struct sweep *sweep)
 {
+    if (sweep->device)
+        return;
     sweep->device = subject_device(first);
     sweep->memory = g_strdup(g_environ_getenv(first->environment, "FAULT_MEMORY"));
     sweep->shard = (int)options->plan.shard;
     sweep->shard_count = (int)options->plan.shard_count;
 }
 
-bool session_run(const GPtrArray *subjects, const struct session_options *options,
-                 struct sweep *sweep, struct error *err)
+bool session_run(struct suite *suite, const struct session_options *options, struct sweep *sweep,
+                 struct error *err)
 {
     int64_t start_us = g_get_monotonic_time();
     struct session session = {options, sweep, .symbols = symbols_new()};
     bool is_good = true;
 
-    if (options->budget_s > 0)
-        session.deadline_us = start_us + (int64_t)(options->budget_s * G_USEC_PER_SEC);
-    session_describe(subjects->pdata[0], options, sweep);
-    for (unsigned index = 0; is_good && index < subjects->len; index++)
-        is_good = sweep_subject(&session, subjects->pdata[index], err);
+    int64_t end_us =
+        options->budget_s > 0 ? start_us + (int64_t)(options->budget_s * G_USEC_PER_SEC) : 0;
+
+    for (const struct subject *subject;
+         is_good && (is_good = suite_next(suite, &subject, err)) && subject;) {
+        session.deadline_us = suite_share(suite, end_us);
+        session.clean_deadline_us = end_us;
+        session_describe(subject, options, sweep);
+        is_good = sweep_subject(&session, subject, err);
+    }
+    if (!interrupt_signal())
+        suite_report(suite, sweep);
     progress_clear();
     report_what_was_left(&session);
     sweep->duration_s = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
     symbols_free(session.symbols);
-    if (is_good && !sweep->plan && !sweep_is_partial(sweep))
+    if (is_good && !sweep->plan && sweep->gaps->len == 0)
         return error_set(err,
                          sweep->sites->len > 0 || options->plan.rank != NO_RANK
                              ? "none of the sites can be tried; check --only, --skip, --module, "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sweep/plan.h"
+#include "sweep/suite.h"
 
 enum engine_choice { ENGINE_CHOICE_AUTO, ENGINE_CHOICE_RESTART, ENGINE_CHOICE_FORK };
 
@@ -21,8 +22,8 @@ void session_describe(const struct subject *first, const struct session_options 
                       struct sweep *sweep);
 
 /* Says in `err` what a clean run that made no GPU call did instead, and returns false. */
-[[nodiscard]] bool session_explain_no_calls(const struct outcome *clean, struct error *err);
+bool session_explain_no_calls(const struct outcome *clean, struct error *err);
 
 /* Fills `sweep`. Fails if there is nothing to judge. An interrupt is no failure, but a gap. */
-[[nodiscard]] bool session_run(const GPtrArray *subjects, const struct session_options *options,
+[[nodiscard]] bool session_run(struct suite *suite, const struct session_options *options,
                                struct sweep *sweep, struct error *err);

@@ -32,7 +32,9 @@ void subject_free(struct subject *subject)
     g_free(subject->directory);
     g_free(subject->input);
     g_strfreev(subject->environment);
-    g_strfreev(subject->additions);
+    g_free(subject->suite);
+    g_free(subject->config);
+    g_clear_pointer(&subject->criteria, criteria_free);
     g_free(subject);
 }
 

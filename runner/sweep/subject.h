@@ -1,6 +1,7 @@
 /* A command that is to be run many times: the user's own, or one test of a CTest suite. */
 #pragma once
 
+#include "ctest/criteria.h"
 #include "error.h"
 
 #include <glib.h>
@@ -9,10 +10,11 @@
 struct subject {
     char *test; /* NULL unless it is a CTest test */
     char **command;
-    char *directory;    /* NULL for our own */
-    char *input;        /* NULL for none */
-    char **environment; /* all of it, with the injector and no rules */
-    char **additions;   /* the NAME=VALUE in that which are the test's own */
+    char *directory;           /* NULL for our own */
+    char *input;               /* NULL for none */
+    char **environment;        /* all of it, with the injector and no rules */
+    char *suite, *config;      /* of a test: CTest's build folder, and its configuration or NULL */
+    struct criteria *criteria; /* of a test */
     bool runs_alone;
 };
 
@@ -22,7 +24,3 @@ void subject_free(struct subject *subject);
 
 /* The device that it will run on, as --device takes it. Free it with g_free(). */
 char *subject_device(const struct subject *subject);
-
-/* The tests of the CTest suite in `folder`, or those of them whose names match `pattern`, as an
- * array that owns its subjects. NULL after filling `err`. */
-GPtrArray *ctest_subjects(const char *folder, const char *pattern, struct error *err);

@@ -96,7 +96,10 @@ void watchdog_poll(struct watchdog *watchdog, struct process *process)
     double quiet_s = process->elapsed_s - watchdog->progress_s;
 
     watchdog->longest_quiet_s = MAX(watchdog->longest_quiet_s, quiet_s);
-    if (pulse.progress != watchdog->at_progress.progress && !is_past_limit) {
+    if (watchdog->timeout_s > 0 && process->elapsed_s > watchdog->timeout_s) {
+        watchdog->timed_out = true;
+        look_closely(watchdog, process, pulse, true);
+    } else if (pulse.progress != watchdog->at_progress.progress && !is_past_limit) {
         watchdog->at_progress = pulse;
         watchdog->progress_s = process->elapsed_s;
         watchdog->seemed_stuck = false;

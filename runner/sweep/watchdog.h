@@ -25,6 +25,9 @@ struct patience patience_doubled(struct patience patience);
 struct watchdog {
     const char *folder; /* of the run's recordings */
     struct patience patience;
+    double timeout_s; /* for the whole run; 0 for none */
+
+    bool timed_out;
     enum hang hang;
     double longest_quiet_s;
 

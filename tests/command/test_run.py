@@ -33,6 +33,8 @@ def test_help_and_version(product):
         ("run --device=sim:0 true", "is not a device"),
         ("run --spec=cudaMalloc true", "no process loaded a GPU library"),
         ("run --spec=cudaMalloc:5% true", "no process loaded a GPU library"),
+        ("run true --spec cudaMalloc", "flags after 'true' go to it"),
+        ("run --spec-file=/dev/null true", "has no rule"),
         ("run --log=/no/such/log true", "cannot write the fault log"),
         ("list cudaFrea", "did you mean cudaFree?"),
         ("set 1", "give a process id and a spec"),
@@ -162,3 +164,15 @@ def test_set_is_refused_to_another_user(product):
         assert "belongs to another user" in refused.stderr
         assert service.allocate() == 0
         service.process.terminate()
+
+
+def test_a_run_with_no_rule_says_so(product):
+    result = product.gpufault("run", "--", "echo", "--spec", "-j1")
+    assert (result.returncode, result.stdout) == (0, "--spec -j1\n")
+    assert "no rule was given" in result.stderr
+
+
+def test_a_random_rule_must_see_a_call(product, steps):
+    rare = "0.0000001%"
+    assert product.gpufault("run", f"--spec=cudaMalloc:{rare}", steps, "malloc").returncode == 0
+    assert product.gpufault("run", f"--spec=cudaMemset:{rare}", steps, "malloc").returncode == 125

@@ -44,7 +44,11 @@ def test_commands_work_as_shown(product, folder, page):
     for command, shown in commands_in(page):
         # A page may ask for a long search, which a test cannot wait for.
         result = product.start(
-            "bash", "-c", re.sub(r"--budget \d+m", "--budget 3s", command), cwd=folder, env=path
+            "bash",
+            "-c",
+            re.sub(r"(chaos.*)--budget \d+m", r"\1--runs 50", command),
+            cwd=folder,
+            env=path,
         )
         printed = result.stdout + result.stderr
         assert shown or result.returncode in (0, 1), f"{command}\n{printed}"

@@ -73,6 +73,9 @@ file(GENERATE OUTPUT ${GPUFAULT_TEST_BIN_DIR}/toolkits.txt
     CONTENT "${CUDA_LIBRARY_FOLDERS}\n${cuda12_lib}\n")
 
 gpufault_test_program(threads SOURCES programs/threads.c LIBRARIES CUDA::curand)
+gpufault_test_program(unasked
+    SOURCES programs/unasked.c LIBRARIES CUDA::cudart_static ${NCCL_LIBRARY})
+target_compile_definitions(unasked PRIVATE _GNU_SOURCE)
 gpufault_test_program(nccl_faults
     SOURCES programs/nccl_faults.c LIBRARIES CUDA::cudart_static ${NCCL_LIBRARY})
 

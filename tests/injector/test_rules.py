@@ -102,3 +102,17 @@ def test_memory_cap(steps):
     words = f"total malloc={half} available malloc={half + 1} last malloc={half} available"
     result = steps(None, f"{words} free available malloc={half} host=64", flags=["--memory=1GiB"])
     assert result.statuses == "1024 0 512 2 2 0 0 0 512 0 0"
+
+
+@pytest.mark.parametrize("outer", ["RANK", "SLURM_PROCID", "PMI_RANK"])
+@pytest.mark.parametrize("inner", ["RANK", "OMPI_COMM_WORLD_RANK"])
+def test_the_innermost_launcher_gives_the_rank(product, outer, inner):
+    script = f"{inner}=1 {product.program('steps_static')} malloc; true"
+    result = product.gpufault("run", "--spec=cudaMalloc:rank=1", "sh", "-c", script, env={outer: 2})
+    assert (result.returncode, result.stdout) == (0, "2 ")
+
+
+@pytest.mark.parametrize("variable", ["RANK", "SLURM_PROCID"])
+def test_a_stray_variable_does_not_hide_a_communicator_s_rank(product, variable):
+    words = ["ncclAllReduce:rank=1", "unasked", "ranks"]
+    assert product.run(*words, flags=["--device=sim:2"], env={variable: 0}).stdout == "0 1"

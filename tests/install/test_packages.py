@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+# The C library's parts, and the compiler's runtime.
+SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
 PYTEST_USER = """
 def test_fixture(gpu_faults):
     gpu_faults.arm("cudaMalloc")
@@ -67,7 +70,7 @@ def assert_self_contained(succeed, prefix):
             for name, path in re.findall(r"(\S+) => (\S+)", succeed("ldd", file))
             if not path.startswith(str(prefix))
         ]
-        assert set(outside) <= {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6"}
+        assert not [name for name in outside if not SYSTEM_LIBRARY.match(name)]
 
 
 def test_moved_prefix(prefix, main_job):

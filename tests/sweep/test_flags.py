@@ -99,24 +99,6 @@ def test_rules_in_the_callers_environment_are_left_out(sweep, program):
     sweep(program("exit_zero.fixed"), env={"FAULT_SPEC": "cudaMalloc"}).assert_clean()
 
 
-def test_ctest_suite(sweep, program, tmp_path):
-    (tmp_path / "CTestTestfile.cmake").write_text(f"""
-        add_test(good {program("exit_zero.fixed")})
-        add_test(no_gpu /bin/true)
-        add_test(bad /bin/sh -c "test $A$B = 12 && test -d usr && {program("exit_zero")}")
-        set_tests_properties(bad PROPERTIES
-            ENVIRONMENT A=1 ENVIRONMENT_MODIFICATION B=set:2 WORKING_DIRECTORY /)
-        add_test(off {program("silent")})
-        set_tests_properties(off PROPERTIES DISABLED ON)
-        add_test(faulted {program("silent")})
-        set_tests_properties(faulted PROPERTIES ENVIRONMENT FAULT_SPEC=cudaMalloc)
-    """)
-    result = sweep(flags=["--ctest", tmp_path])
-    assert {trial["test"] for trial in result.trials} == {"good", "bad"}
-    assert {trial["test"] for trial, _ in result.findings} == {"bad"}
-    sweep(flags=["--ctest", tmp_path, "--tests", "go+d"]).assert_clean()
-
-
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -7,6 +7,7 @@
 
 #include "failure.h"
 #include "libraries.h"
+#include <errno.h>
 
 enum gf_policy_ { gf_continues_, gf_leaves_, gf_aborts_, gf_exits_ };
 
@@ -45,8 +46,13 @@ GF_COLD_ bool gf_failed_with_(unsigned gf_code, const struct gf_site_ *gf_site,
 {
     if (!gf_is_failure_(gf_site->library, gf_code))
         return false;
+
+    /* Even the text of a status can make the runtime load the driver, which changes errno. */
+    int gf_errno = errno;
+
     gf_clear_last_error_(gf_site->library, gf_code);
     gf_report_(gf_site, gf_code, gf_vendor_text_(gf_site->library, gf_code), gf_where, gf_first);
+    errno = gf_errno;
     return true;
 }
 
@@ -68,6 +74,14 @@ GF_COLD_ void gf_failed_at_(enum gf_library_ gf_library, unsigned gf_code, const
 #define GF_AUTO_ auto
 #else
 #define GF_AUTO_ __auto_type
+#endif
+
+/* Every compiler has __COUNTER__, but clang 22 calls it pedantically new wherever it is expanded.
+ */
+#ifdef __clang__
+#if __has_warning("-Wc2y-extensions")
+#pragma clang diagnostic ignored "-Wc2y-extensions"
+#endif
 #endif
 
 /* A name for one check's status, which a check nested in its call does not shadow. */

@@ -115,6 +115,7 @@ function hook_pass
 end hook_pass
 
 function hook_full
+    .cfi_personality 0x1b, hook_personality
     xor %r10d, %r10d
 .Lcounted:
     enter_frame

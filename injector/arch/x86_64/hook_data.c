@@ -19,11 +19,11 @@ static_assert(offsetof(struct hook_thread, code_size) == THREAD_CODE_SIZE, "see 
 thread_local struct hook_thread hook_thread;
 _Atomic uint32_t hook_generation;
 
-/* Run by the unwinder when an exception or a cancellation leaves hook_pass(), which has a frame
- * only for the outermost call. */
+/* Run by the unwinder when an exception or a cancellation leaves a call. A nested call that
+ * hook_pass() hands on has no frame, and has not been counted. */
 _Unwind_Reason_Code hook_personality(int, _Unwind_Action actions)
 {
     if (actions & _UA_CLEANUP_PHASE)
-        hook_thread.depth = 0;
+        hook_thread.depth--;
     return _URC_CONTINUE_UNWIND;
 }

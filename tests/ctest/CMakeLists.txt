@@ -1,0 +1,1 @@
+gpufault_python_tests()
