@@ -15,6 +15,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Build.cmake)
+include(cmake/Layers.cmake)
 
 foreach(folder catalog binary protocol simulator injector runner checklib)
     add_subdirectory(${folder})

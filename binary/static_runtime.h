@@ -1,7 +1,8 @@
 /* What must be read from the machine code of a statically linked CUDA runtime. */
 #pragma once
 
-#include "survey.h"
+#include "contents.h"
+#include "image.h"
 
 /* Adds the entry points of a runtime that has no symbols. False if they cannot be found. */
 bool static_runtime_find_entries(struct survey *survey, const struct image *image);

@@ -7,19 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-constexpr int MAX_ENTRY_POINTS = 2 * SYMBOL_COUNT;
-
-void survey_add(struct survey *survey, const struct symbol *symbol, uint64_t address)
-{
-    if (!survey->entry_points)
-        survey->entry_points = malloc(MAX_ENTRY_POINTS * sizeof *survey->entry_points);
-    survey->has_library[symbol_function(symbol)->library] = true;
-    if (survey->entry_points && survey->count < MAX_ENTRY_POINTS)
-        survey->entry_points[survey->count++] = (struct entry_point){symbol, address};
-    else
-        survey->problem = "there is no room to list its functions";
-}
-
 /* A prefix does not identify a library, so `only` says which one a shared object is. Otherwise any
  * library but the driver, which is never linked statically, is taken. */
 static void add_named(struct survey *survey, const struct symbol_table *table, enum library_id only)

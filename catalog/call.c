@@ -96,3 +96,22 @@ uint64_t call_size_bytes(const struct call *call)
         bytes = saturating_product(bytes, size_factor(call, index));
     return bytes;
 }
+
+bool call_stream(const struct call *call, uint64_t *stream)
+{
+    constexpr int STREAM_PER_THREAD = 2;
+    int index = symbol_find_resource(call->symbol, RESOURCE_STREAM);
+    const char *config = (const char *)(uintptr_t)call_role(call, ROLE_LAUNCH_CONFIG, 0);
+    /* NOLINTBEGIN(bugprone-branch-clone): the two structs only happen to agree. */
+    size_t offset = call_function(call)->library == LIBRARY_RUNTIME
+                        ? OFFSET_cudaLaunchConfig_st_stream(CUDA_13)
+                        : OFFSET_CUlaunchConfig_st_hStream(CUDA_13);
+    /* NOLINTEND(bugprone-branch-clone) */
+
+    if (index < 0 && !config)
+        return false;
+    memcpy(stream, index >= 0 ? call_bytes(call, index) : config + offset, sizeof *stream);
+    if (*stream == 0 && strstr(catalog_text(call->symbol->name), "_ptsz"))
+        *stream = STREAM_PER_THREAD;
+    return true;
+}

@@ -57,3 +57,6 @@ unsigned nccl_datatype_bytes(uint64_t datatype);
 
 /* How many bytes the call allocates, copies, fills or sends. 0 without TRAIT_SIZED. */
 uint64_t call_size_bytes(const struct call *call);
+
+/* The stream that a call puts its work on, as the driver names it. False if it takes none. */
+bool call_stream(const struct call *call, uint64_t *stream);

@@ -133,6 +133,11 @@ static inline const char *function_name(const struct function *function)
     return catalog_text(function->name);
 }
 
+static inline bool function_changes_resources(const struct function *function)
+{
+    return function->acquires || function->releases || function->traits & TRAIT_RESETS_DEVICE;
+}
+
 /* The index of the first parameter with `role`, or -1. */
 int symbol_find_role(const struct symbol *symbol, enum role role);
 

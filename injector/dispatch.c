@@ -1,20 +1,21 @@
 /* Takes each call that needs attention through the rules, the state that earlier faults left, the
  * device, the ledger and the recorder. */
-#include "configuration.h"
-#include "device.h"
-#include "fault/capture.h"
-#include "fault/context_loss.h"
-#include "fault/fault.h"
-#include "fault/history.h"
-#include "fault/last_error.h"
-#include "fault/memory_cap.h"
-#include "fault/nccl_async.h"
-#include "fault/nccl_group.h"
-#include "fork/host.h"
+#include "device/device.h"
+#include "device/last_error.h"
+#include "effects/context_loss.h"
+#include "effects/failure.h"
+#include "effects/fault.h"
+#include "effects/memory_cap.h"
+#include "effects/nccl_async.h"
+#include "effects/nccl_group.h"
+#include "fork/parent.h"
+#include "intercept/routes.h"
 #include "intercept/vendor_code.h"
 #include "ledger/ledger.h"
-#include "lifetime.h"
+#include "ledger/scopes.h"
+#include "lifetime/lifetime.h"
 #include "record/record.h"
+#include "rules/history.h"
 
 #include <errno.h>
 
@@ -27,8 +28,7 @@ static uint64_t run(struct invocation *invocation)
         return last_error_merge(&invocation->call, (int)result);
     if (traits & TRAIT_REPORTS_MEMORY && result == 0)
         memory_cap_correct_answer(&invocation->call);
-    if (traits & TRAIT_FOLLOWED)
-        capture_follow(&invocation->call, (int)result);
+
     return result;
 }
 
@@ -50,7 +50,7 @@ static uint64_t answer(struct invocation *invocation, struct counter *counted, u
         return device_call(invocation);
     if ((status = context_loss_status(&invocation->call)) ||
         (status = memory_cap_reserve(invocation)))
-        return fault_fail_call(invocation, status);
+        return failure_apply(invocation, status);
     if (nccl_async_answer(invocation, &status))
         return status;
     return run(invocation);
@@ -61,16 +61,21 @@ static uint64_t answer_program(struct invocation *invocation, struct counter *co
 {
     const struct function *function = call_function(&invocation->call);
 
-    host_reach(invocation);
+    parent_reach(invocation);
     history_count_call(invocation->call.symbol->function);
     last_error_note_use(invocation->call.copy);
     record_call_begin(invocation);
 
     uint64_t result = answer(invocation, counted, number);
 
-    if (function->library == LIBRARY_NCCL && function->traits & TRAIT_FOLLOWED)
-        result = nccl_group_follow(&invocation->call, (int)result);
-    if (ledger_follows(function) && configuration_watches(WATCH_RESOURCES))
+    if (function->traits & TRAIT_FOLLOWED)
+        scopes_note(invocation, (int)result);
+    if (function->traits & TRAIT_ENDS_GROUP)
+        result = nccl_group_end((int)result);
+    if (result && function->library == LIBRARY_RUNTIME && !(function->traits & TRAIT_UNLISTED) &&
+        !function_says_pending(function, (int)result))
+        last_error_note_failure(invocation);
+    if (function_changes_resources(function) && routes_watches(WATCH_RESOURCES))
         ledger_note(invocation, (int)result, device_current());
     record_call_end(invocation, result);
     return result;
@@ -88,15 +93,14 @@ static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *con
     invocation.return_slot = return_slot;
     invocation.site = nullptr;
     invocation.reserved_bytes = 0;
+    invocation.is_unmodelled = false;
     invocation.call.symbol = entry->symbol;
     invocation.call.copy = entry->module->copy;
-    memcpy(invocation.call.words, registers, CALL_REGISTER_WORDS * sizeof *registers);
-    for (unsigned index = 0; index < entry->symbol->stack_words; index++)
-        invocation.call.words[CALL_REGISTER_WORDS + index] = (uintptr_t)return_slot[1 + index];
+    hook_gather_words(invocation.call.words, registers, return_slot, entry->symbol->stack_words);
 
     if (invocation.nested && !hook->was_nested)
         hook->was_nested = true;
-    if (configuration_is_asked() && !device_choose())
+    if (routes_watches(WATCH_ASKED) && !device_choose())
         return hook_forward(hook, invocation.call.words);
     if (symbol_function(entry->symbol)->traits & TRAIT_GLUE)
         return device_call(&invocation);

@@ -1,8 +1,9 @@
 /* How the injector comes to run: when it is loaded, and whenever another module is. */
-#include "configuration.h"
+#include "base/process.h"
+#include "intercept/modules.h"
 #include "intercept/patch.h"
-#include "lifetime.h"
-#include "process.h"
+#include "intercept/routes.h"
+#include "lifetime/lifetime.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,7 +16,7 @@ static void notice_modules(void)
     int saved_errno = errno;
 
     lifetime_start();
-    configuration_scan();
+    modules_scan();
     errno = saved_errno;
 }
 
@@ -60,7 +61,7 @@ __attribute__((constructor)) static void load(void)
             patch_divert(&profiler_start, called, notice_modules_and_start_profiler);
         struct error err;
 
-        if (problem && configuration_is_asked()) {
+        if (problem && routes_watches(WATCH_ASKED)) {
             error_set(&err, "cannot intercept the libraries of a program built with -pg: %s",
                       problem);
             process_fail(&err);

@@ -48,12 +48,12 @@ bool control_socket_send(int connection, const char *text)
 
 char *control_socket_receive(int connection, size_t limit)
 {
-    const struct timeval patience = {.tv_sec = 10};
+    const struct timeval limit_s = {.tv_sec = 10};
     char *text = malloc(limit + 2);
     size_t length = 0;
     ssize_t count = -1;
 
-    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &limit_s, sizeof limit_s);
     while (text && length <= limit &&
            (count = recv(connection, text + length, limit + 1 - length, 0)) > 0)
         length += count;

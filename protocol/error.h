@@ -1,8 +1,7 @@
 /* What failed and what to do about it. Filled where it happens, printed once at the top. */
 #pragma once
 
-/* The exit status of a process in which gpufault itself could not do what was asked. */
-constexpr int EXIT_GPUFAULT = 125;
+#include <gpufault/exit_status.h>
 
 struct error {
     char message[1024];

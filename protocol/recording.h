@@ -144,7 +144,7 @@ constexpr int FAULT_STICKY = 1;
 constexpr int FAULT_DEFERRED = 2;
 constexpr int FAULT_STATUS_DROPPED = 4; /* no path through the caller's code reads the status */
 constexpr int FAULT_STATUS_TESTED = 8;  /* the caller's code compares it at once */
-constexpr int FAULT_STATUS_SHELVED =
+constexpr int FAULT_STATUS_STORED =
     16; /* it goes into a variable that the code does not name again */
 /* From this bit up, after a site's first call: the outermost frame, from 1, that is in a loop.
  */

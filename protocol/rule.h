@@ -48,14 +48,6 @@ struct rule {
     uint64_t after_calls, after_ns;
 };
 
-/* A part of a rule's text. */
-struct span {
-    size_t start, length;
-};
-
-/* Parses `length` bytes. On success free with rule_free(). On failure `bad` is the wrong part. */
-[[nodiscard]] bool rule_parse(struct rule *rule, const char *text, size_t length, struct span *bad,
-                              struct error *err);
 void rule_free(struct rule *rule);
 
 /* The status with which `rule` fails `function`; 0 if it only delays the call. */

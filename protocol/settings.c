@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "fork_talk.h"
+#include "fork_channel.h"
 #include "quantity.h"
 #include "rank.h"
 #include "recording.h"

@@ -1,4 +1,5 @@
 #include "spec.h"
+#include "rule_parser.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,9 +1,12 @@
 pkg_check_modules(RUNNER_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68 jansson libdw)
 
-gpufault_folder(runner gpufault_protocol gpufault_binary PkgConfig::RUNNER_PACKAGES)
+# The C++ runtime is used only for its demangler.
+gpufault_layers(gpufault_runner
+    model process symbols recording ctest engine judge sweep chaos report commands
+    USES gpufault_protocol gpufault_binary PkgConfig::RUNNER_PACKAGES stdc++ m)
 
 file(RELATIVE_PATH bin_to_lib ${GPUFAULT_BIN_DIR} ${GPUFAULT_LIB_DIR})
-target_compile_definitions(gpufault_runner PRIVATE GPUFAULT_BIN_TO_LIB="${bin_to_lib}")
+target_compile_definitions(gpufault_runner_process PRIVATE GPUFAULT_BIN_TO_LIB="${bin_to_lib}")
 
 # Each commands/NAME_command.c is the command NAME.
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands
@@ -20,10 +23,5 @@ gpufault_own_code(gpufault_cli)
 set_target_properties(gpufault_cli PROPERTIES
     OUTPUT_NAME gpufault EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${GPUFAULT_BIN_DIR})
 
-# The C++ runtime is used only for its demangler.
-target_link_libraries(gpufault_runner PUBLIC stdc++ m)
-
-file(GLOB folder_rules CONFIGURE_DEPENDS */build.cmake)
-foreach(rules IN LISTS folder_rules)
-    include(${rules})
-endforeach()
+include(report/build.cmake)
+include(help/build.cmake)

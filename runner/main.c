@@ -74,7 +74,7 @@ static int dispatch(char **words, struct error *err)
 {
     if (!words[0]) {
         print_usage(stderr);
-        return EXIT_GPUFAULT;
+        return GF_EXIT_STATUS;
     }
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0) {
         print_usage(stdout);
@@ -106,5 +106,5 @@ int main(int argc, char **argv)
     if (status >= 0)
         return status;
     fprintf(stderr, "gpufault: %s\n", err.message);
-    return EXIT_GPUFAULT;
+    return GF_EXIT_STATUS;
 }

@@ -29,7 +29,6 @@ __attribute__((weak)) struct gf_fixture_ {
 
 static inline void gf_fail_test_(const char *file, int line, const char *problems)
 {
-    enum { GF_EXIT_STATUS = 125 };
 
     /* A failed assertion exits with 1, which passes a test that expects that status. So a child
      * hands Check the message, and this process exits with a status of its own. */

@@ -44,11 +44,10 @@ public:
     /* The default reporter. An exception could be caught as the very one that the test expects. */
     [[noreturn]] static void end_process(const char *problems)
     {
-        constexpr int exit_status = 125;
 
         std::fflush(stdout);
         std::fprintf(stderr, "gpufault: %s\n", problems);
-        std::_Exit(exit_status);
+        std::_Exit(GF_EXIT_STATUS);
     }
 
 private:

@@ -6,6 +6,8 @@
 #ifndef GPUFAULT_INJECT_H
 #define GPUFAULT_INJECT_H
 
+#include <gpufault/exit_status.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

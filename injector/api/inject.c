@@ -2,14 +2,14 @@
 #include <gpufault/inject.h>
 
 #include "api/test_state.h"
-#include "configuration.h"
-#include "fault/code_name.h"
-#include "fault/history.h"
-#include "fault/last_error.h"
-#include "fault/summary.h"
-#include "leaks.h"
-#include "notice.h"
-#include "record/site.h"
+#include "base/notice.h"
+#include "device/last_error.h"
+#include "ledger/leaks.h"
+#include "lifetime/configuration.h"
+#include "rules/history.h"
+#include "rules/summary.h"
+#include "stack/code_name.h"
+#include "stack/site.h"
 
 #include <stdio.h>
 

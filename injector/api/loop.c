@@ -2,9 +2,9 @@
 #include <gpufault/inject.h>
 
 #include "api/test_state.h"
-#include "configuration.h"
-#include "fault/summary.h"
-#include "process.h"
+#include "base/process.h"
+#include "lifetime/configuration.h"
+#include "rules/summary.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,13 @@
 #include "api/test_state.h"
 
-#include "configuration.h"
-#include "fault/context_loss.h"
-#include "fault/history.h"
-#include "fault/last_error.h"
-#include "fault/nccl_async.h"
-#include "lifetime.h"
-#include "process.h"
+#include "base/process.h"
+#include "device/last_error.h"
+#include "effects/context_loss.h"
+#include "effects/nccl_async.h"
+#include "intercept/modules.h"
+#include "lifetime/configuration.h"
+#include "lifetime/lifetime.h"
+#include "rules/history.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static void start(void)
 {
     lifetime_start();
     pthread_key_create(&text_key, free);
-    configuration_scan();
+    modules_scan();
     history_clear();
     configuration_ask(WATCH_ALL | WATCH_RESOURCES);
 }
@@ -44,8 +45,8 @@ char *test_state_text(void)
 
     char *text = pthread_getspecific(text_key);
 
-    if (!text && (!(text = calloc(1, TEST_TEXT_BYTES)) || pthread_setspecific(text_key, text) != 0))
-        process_fail(&(struct error){"out of memory"});
+    if (!text)
+        pthread_setspecific(text_key, text = process_allocate(TEST_TEXT_BYTES));
     return text;
 }
 

@@ -2,7 +2,7 @@
 
 #include "catalog.h"
 #include "intercept/patch.h"
-#include "record/unwind.h"
+#include "stack/unwind.h"
 
 #include <string.h>
 

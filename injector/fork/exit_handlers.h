@@ -2,5 +2,5 @@
  * no verdict depends on. */
 #pragma once
 
-/* In the host, before their constructors run: they then register no exit handlers. */
+/* In the parent, before their constructors run: they then register no exit handlers. */
 void exit_handlers_spare(void);

@@ -1,6 +1,6 @@
 #include "fork/files.h"
 
-#include "fork/talk.h"
+#include "fork/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@ constexpr int MEMORY_DEVICES = 1; /* the major number of /dev/null, /dev/zero an
 /* Where the engine reads the output. The program may have moved either, or redirected its own. */
 static struct stat outputs[2];
 
-/* The descriptors whose offset the host does not share. */
+/* The descriptors whose offset the parent does not share. */
 static bool is_own[MAX_OWN_DESCRIPTORS];
 
 void files_prepare(void)
@@ -36,7 +36,7 @@ static bool is_memory_device(const struct stat *status)
     return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEMORY_DEVICES;
 }
 
-/* Whether using it leaves no trace for the host. So it is with a descriptor that is not open. */
+/* Whether using it leaves no trace for the parent. So it is with a descriptor that is not open. */
 static bool is_harmless(long file, struct stat *status)
 {
     if (SYSTEM_CALL(SYS_fstat, file, (long)status) != 0)
@@ -58,7 +58,7 @@ static void set_own_offset(long file, bool has_one)
         is_own[(unsigned)file] = has_one;
 }
 
-/* Gives the descriptor an offset of its own. The host waits, so the shared one stands still. */
+/* Gives the descriptor an offset of its own. The parent waits, so the shared one stands still. */
 static void unshare_offset(long file)
 {
     char path[40];
@@ -67,7 +67,7 @@ static void unshare_offset(long file)
     if (has_own_offset(file) || is_harmless(file, &status))
         return;
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-        talk_abandon("input from a pipe, a socket or a device", "");
+        channel_abandon("input from a pipe, a socket or a device", "");
     snprintf(path, sizeof path, "/proc/self/fd/%d", (int)file);
 
     long flags = SYSTEM_CALL(SYS_fcntl, file, F_GETFL) & (O_ACCMODE | O_APPEND);
@@ -75,8 +75,8 @@ static void unshare_offset(long file)
     long offset = SYSTEM_CALL(SYS_lseek, file, 0, SEEK_CUR);
 
     if (own < 0 || SYSTEM_CALL(SYS_lseek, own, offset, SEEK_SET) != offset ||
-        SYSTEM_CALL(SYS_dup2, own, file) < 0)
-        talk_abandon("a file that cannot be opened again", "");
+        SYSTEM_CALL(SYS_dup3, own, file) < 0)
+        channel_abandon("a file that cannot be opened again", "");
     SYSTEM_CALL(SYS_close, own);
     set_own_offset(file, true);
 }
@@ -86,11 +86,11 @@ static void check_open(long folder, long path, long flags)
     struct stat status = {};
 
     if (flags & (O_ACCMODE | O_CREAT | O_TRUNC))
-        talk_abandon("to write a file", "");
+        channel_abandon("to write a file", "");
     /* Merely opening a pipe is seen at its other end. */
     if (SYSTEM_CALL(SYS_newfstatat, folder, path, (long)&status) == 0 && !S_ISREG(status.st_mode) &&
         !S_ISDIR(status.st_mode) && !is_memory_device(&status))
-        talk_abandon("a named pipe or a device", "");
+        channel_abandon("a named pipe or a device", "");
 }
 
 static bool is_allowed(const struct system_call *call)
@@ -103,7 +103,7 @@ static bool is_allowed(const struct system_call *call)
     case SYS_writev:
     case SYS_fsync:
         if (!is_harmless(arguments[0], &status))
-            talk_abandon("to write a file, a pipe or a socket", "");
+            channel_abandon("to write a file, a pipe or a socket", "");
         return true;
     case SYS_read:
     case SYS_readv:
@@ -129,7 +129,8 @@ static bool is_allowed(const struct system_call *call)
 
 static bool duplicates(const struct system_call *call)
 {
-    return call->number == SYS_dup || call->number == SYS_dup2 || call->number == SYS_dup3 ||
+    return call->number == SYS_dup || call->number == SYSTEM_CALL_DUP2 ||
+           call->number == SYS_dup3 ||
            (call->number == SYS_fcntl &&
             (call->arguments[1] == F_DUPFD || call->arguments[1] == F_DUPFD_CLOEXEC));
 }
@@ -142,6 +143,6 @@ bool files_answer(const struct system_call *call, long *result)
     if (call->number == SYS_openat || duplicates(call))
         set_own_offset(*result, call->number == SYS_openat || has_own_offset(call->arguments[0]));
     if (*result == -EFAULT)
-        talk_abandon("memory that it does not have", "");
+        channel_abandon("memory that it does not have", "");
     return true;
 }

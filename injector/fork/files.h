@@ -1,9 +1,9 @@
-/* What a forked trial may do with files: print, and read without moving its host's offsets. */
+/* What a forked trial may do with files: print, and read without moving its parent's offsets. */
 #pragma once
 
-#include "arch/x86_64/system_call.h"
+#include "arch/system_call.h"
 
-/* In the host. */
+/* In the parent. */
 void files_prepare(void);
 
 /* Returns false if `call` is not about a file. Abandons the trial if it may not be made. */

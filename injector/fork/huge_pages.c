@@ -1,12 +1,12 @@
 #include "fork/huge_pages.h"
 
-#include "mappings.h"
+#include "arch/system_call.h"
+#include "base/mappings.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
-constexpr int PAGE_BYTES = 4096;
 constexpr int HUGE_PAGE_BYTES = 2 << 20;
 constexpr int ADVICE_COLLAPSE = 25; /* MADV_COLLAPSE of Linux 6.1, which older headers lack */
 

@@ -1,4 +1,4 @@
-/* Makes a host cheaper to fork. Most of a fork is the copy of the page tables, and cuBLASLt alone
+/* Makes a parent cheaper to fork. Most of a fork is the copy of the page tables, and cuBLASLt alone
  * fills 20,000 entries that a trial never writes. */
 #pragma once
 

@@ -1,11 +1,11 @@
 #include "fork/memory.h"
 
-#include "arch/x86_64/detour.h"
-#include "arch/x86_64/system_call.h"
-#include "device.h"
-#include "fork/talk.h"
-#include "mappings.h"
-#include "record/journal.h"
+#include "arch/detour.h"
+#include "arch/system_call.h"
+#include "base/mappings.h"
+#include "device/device.h"
+#include "fork/channel.h"
+#include "record/file.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -32,7 +32,7 @@ static void enter_driver(ucontext_t *context)
 static void on_bad_access(int, siginfo_t *, void *context)
 {
     if (context_address(context) < driver_start || context_address(context) >= driver_end)
-        talk_abandon("memory that it does not have", "");
+        channel_abandon("memory that it does not have", "");
     enter_driver(context);
 }
 
@@ -45,7 +45,7 @@ static bool isolate_mapping(const struct mapping *mapping, void *driver_code)
         driver_end = end;
         return mprotect((void *)start, end - start, PROT_READ) == 0;
     }
-    return !mapping->is_writable || !mapping->is_shared || start == (uintptr_t)journal ||
+    return !mapping->is_writable || !mapping->is_shared || start == (uintptr_t)recording ||
            mmap((void *)start, end - start, PROT_NONE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
 }
@@ -56,7 +56,7 @@ void memory_isolate(void)
     struct sigaction action = {.sa_sigaction = on_bad_access, .sa_flags = SA_SIGINFO};
 
     if (!mappings_each(isolate_mapping, driver ? driver->entries[0].address : nullptr))
-        talk_abandon("memory of its own", "");
+        channel_abandon("memory of its own", "");
     sigaction(SIGSEGV, &action, nullptr);
     sigaction(SIGBUS, &action, nullptr);
 }

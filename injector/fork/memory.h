@@ -1,4 +1,4 @@
-/* Takes from a forked trial the memory that would reach its host: every shared mapping, which
+/* Takes from a forked trial the memory that would reach its parent: every shared mapping, which
  * includes pinned memory, and the driver's code. */
 #pragma once
 

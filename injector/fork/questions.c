@@ -1,18 +1,18 @@
 #include "fork/questions.h"
 
-#include "arch/x86_64/system_call.h"
-#include "device.h"
+#include "arch/system_call.h"
+#include "device/device.h"
 #include "intercept/modules.h"
 
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { HOST_END, TRIAL_END };
+enum { PARENT_END, TRIAL_END };
 constexpr int MAX_OUTPUTS = 4;
 constexpr int MAX_OUTPUT_BYTES = 2048;
 
-/* Goes to the host and back. */
+/* Goes to the parent and back. */
 struct question {
     struct call call;
     size_t entry; /* its place in its module */
@@ -59,21 +59,21 @@ static int make_call(struct call *call, const struct module *module)
 void questions_answer(void)
 {
     close(ends[TRIAL_END]);
-    while (read(ends[HOST_END], &question, sizeof question) == sizeof question) {
+    while (read(ends[PARENT_END], &question, sizeof question) == sizeof question) {
         const struct module *module = modules_get(question.call.copy);
 
-        /* The trial may have loaded a module that the host does not have. */
+        /* The trial may have loaded a module that the parent does not have. */
         if (module && question.entry < module->entry_count &&
             module->entries[question.entry].symbol == question.call.symbol)
             question.status = make_call(&question.call, module);
-        send(ends[HOST_END], &question, sizeof question, MSG_NOSIGNAL);
+        send(ends[PARENT_END], &question, sizeof question, MSG_NOSIGNAL);
     }
-    close(ends[HOST_END]);
+    close(ends[PARENT_END]);
 }
 
 void questions_join(void)
 {
-    close(ends[HOST_END]);
+    close(ends[PARENT_END]);
 }
 
 bool questions_ask(const struct invocation *invocation)

@@ -1,12 +1,11 @@
 #include "fork/sandbox.h"
 
+#include "fork/channel.h"
 #include "fork/files.h"
 #include "fork/sleepers.h"
-#include "fork/talk.h"
-#include "record/journal.h"
-#include "record/unwind.h"
+#include "record/file.h"
+#include "stack/unwind.h"
 
-#include <errno.h>
 #include <linux/filter.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
@@ -28,12 +27,10 @@ static const short harmless[] = {
     SYS_close,
     SYS_fstat,
     SYS_newfstatat,
-    SYS_stat,
-    SYS_lstat,
     SYS_statx,
-    SYS_access,
     SYS_faccessat,
-    SYS_readlink,
+    SYS_readlinkat,
+    SYSTEM_CALLS_THAT_ONLY_LOOK,
     SYS_getcwd,
     SYS_chdir,
     SYS_rt_sigreturn,
@@ -60,14 +57,14 @@ static const short harmless[] = {
     SYS_sched_get_priority_max,
 };
 
-/* The trial goes by its host's ids, which the program may have noted. */
-static long host_process, host_thread, host_parent;
+/* The trial goes by its parent's ids, which the program may have noted. */
+static long parent_process, parent_thread, grandparent;
 
 void sandbox_prepare(void)
 {
-    host_process = getpid();
-    host_thread = gettid();
-    host_parent = getppid();
+    parent_process = getpid();
+    parent_thread = gettid();
+    grandparent = getppid();
     files_prepare();
 }
 
@@ -101,13 +98,13 @@ static long futex(const struct system_call *call)
     /* A worker's end clears both its id and its hold on the condition that it slept on. */
     if (waits && is_in_openblas())
         return *word = 0;
-    talk_abandon("another thread, ", waits ? "to wait for it" : "to wake it");
+    channel_abandon("another thread, ", waits ? "to wait for it" : "to wake it");
 }
 
 static long signal_self(long process, long thread, long number)
 {
-    if (process != host_process || thread != host_thread)
-        talk_abandon("a signal to another thread or process", "");
+    if (process != parent_process || thread != parent_thread)
+        channel_abandon("a signal to another thread or process", "");
     return SYSTEM_CALL(SYS_tgkill, SYSTEM_CALL(SYS_getpid, 0), SYSTEM_CALL(SYS_gettid, 0), number);
 }
 
@@ -129,13 +126,13 @@ static long answer(const struct system_call *call)
 
     switch (call->number) {
     case SYS_getpid:
-        return host_process;
+        return parent_process;
     case SYS_gettid:
-        return host_thread;
+        return parent_thread;
     case SYS_getppid:
-        return host_parent;
+        return grandparent;
     case SYS_kill:
-        return signal_self((int)arguments[0], host_thread, arguments[1]);
+        return signal_self((int)arguments[0], parent_thread, arguments[1]);
     case SYS_tgkill:
         return signal_self((int)arguments[0], (int)arguments[1], arguments[2]);
     case SYS_rt_sigaction:
@@ -146,7 +143,7 @@ static long answer(const struct system_call *call)
         if (files_answer(call, &result))
             return result;
         snprintf(number, sizeof number, "%ld", call->number);
-        talk_abandon("system call ", number);
+        channel_abandon("system call ", number);
     }
 }
 
@@ -154,7 +151,7 @@ static void on_system_call(int, siginfo_t *info, void *context)
 {
     struct system_call call = system_call_in(context, info->si_syscall);
 
-    context_set_result(context, journal_is_growing ? system_call_make(&call) : answer(&call));
+    context_set_result(context, recording_is_growing ? system_call_make(&call) : answer(&call));
 }
 
 #define LOAD(member, offset)                                                                       \
@@ -194,5 +191,5 @@ void sandbox_enter(void)
     sigfillset(&action.sa_mask);
     sigaction(SIGSYS, &action, nullptr);
     if (!install_filter())
-        talk_abandon("seccomp, which this system lacks", "");
+        channel_abandon("seccomp, which this system lacks", "");
 }

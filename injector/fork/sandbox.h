@@ -1,8 +1,8 @@
-/* Keeps a forked trial from reaching its host, or anything else outside itself. A system call that
- * could do so, or that would not give what a restarted trial gets, abandons the trial. */
+/* Keeps a forked trial from reaching its parent, or anything else outside itself. A system call
+ * that could do so, or that would not give what a restarted trial gets, abandons the trial. */
 #pragma once
 
-/* In the host, before each fork. */
+/* In the parent, before each fork. */
 void sandbox_prepare(void);
 
 /* In the trial. There is no way out again. */

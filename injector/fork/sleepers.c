@@ -1,8 +1,8 @@
 #include "fork/sleepers.h"
+#include "driver.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static bool is_the_driver_s(int thread)
     char name[TEXT_BYTES];
 
     read_about(thread, "comm", name);
-    return strcmp(name, "cuda-EvtHandlr\n") == 0 || fnmatch("cuda0000???????\n", name, 0) == 0;
+    return driver_owns_thread(name);
 }
 
 static bool add(int thread)

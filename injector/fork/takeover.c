@@ -1,18 +1,17 @@
 #include "fork/takeover.h"
 
-#include "device.h"
-#include "fault/capture.h"
-#include "fault/last_error.h"
-#include "fault/nccl_group.h"
+#include "device/device.h"
+#include "device/last_error.h"
+#include "fork/channel.h"
 #include "fork/questions.h"
-#include "fork/talk.h"
 #include "ledger/ledger.h"
-#include "record/site.h"
+#include "ledger/scopes.h"
 #include "simulator.h"
+#include "stack/site.h"
 
 static int device, device_count;
 static bool has_context;
-static uint64_t host_bytes;
+static uint64_t parent_bytes;
 
 static void find_other_device(const struct resource *resource, void *is_found)
 {
@@ -23,7 +22,7 @@ const char *takeover_prepare(void)
 {
     bool uses_other_device = false;
 
-    if (capture_is_open() || nccl_group_is_open())
+    if (scopes_are_open())
         return "an open capture or group";
     device = device_current();
     ledger_each(find_other_device, &uses_other_device);
@@ -32,7 +31,7 @@ const char *takeover_prepare(void)
     if (DEVICE_ASK(nullptr, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
         device_count = 1;
     has_context = device_has_context();
-    host_bytes = ledger_device_bytes(device);
+    parent_bytes = ledger_device_bytes(device);
     if (has_context && DEVICE_ASK(nullptr, FN_cuCtxSynchronize, 0) != 0)
         return "a device that has failed";
     last_error_set_all_aside();
@@ -52,8 +51,9 @@ static void adopt(const struct resource *resource, void *)
     });
 }
 
-/* Without a context, the host would answer otherwise than the trial's device, or would make one. */
-static bool ask_host(const struct invocation *invocation)
+/* Without a context, the parent would answer otherwise than the trial's device, or would make one.
+ */
+static bool ask_parent(const struct invocation *invocation)
 {
     const struct call *call = &invocation->call;
     enum function_id function = call->symbol->function;
@@ -62,7 +62,7 @@ static bool ask_host(const struct invocation *invocation)
         device_current() != device || !questions_ask(invocation))
         return false;
     if (function == FN_cudaMemGetInfo || function == FN_cuMemGetInfo)
-        call_store(call, 0, call_load(call, 0) + host_bytes - ledger_device_bytes(device));
+        call_store(call, 0, call_load(call, 0) + parent_bytes - ledger_device_bytes(device));
     return true;
 }
 
@@ -76,7 +76,7 @@ static uint64_t takeover_call(struct invocation *invocation)
     if (invocation->nested && function->library == LIBRARY_DRIVER &&
         !(function->traits & TRAIT_ERROR_TEXT))
         return STATUS_CUDA_ERROR_NOT_INITIALIZED;
-    if (ask_host(invocation))
+    if (ask_parent(invocation))
         return 0;
 
     bool is_declined = simulator_call(&invocation->call, &result) == SIMULATOR_DECLINED;
@@ -85,7 +85,7 @@ static uint64_t takeover_call(struct invocation *invocation)
         result = hook_forward(&invocation->entry->hook, invocation->call.words);
     if (simulator_missed_data() || (is_declined && function->library == LIBRARY_DRIVER) ||
         (has_status && (uint32_t)result != 0))
-        talk_abandon("the real device, for ", function_name(function));
+        channel_abandon("the real device, for ", function_name(function));
     return result;
 }
 

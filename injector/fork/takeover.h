@@ -1,7 +1,7 @@
-/* A forked trial cannot use its host's GPU, so the simulated device takes over from that. */
+/* A forked trial cannot use its parent's GPU, so the simulated device takes over from that. */
 #pragma once
 
-/* In the host. Lets the device finish its work, so that the trial starts from a settled state.
+/* In the parent. Lets the device finish its work, so that the trial starts from a settled state.
  * Returns NULL, or what the trial would need and cannot have. */
 const char *takeover_prepare(void);
 

@@ -1,5 +1,6 @@
 #include "intercept/modules.h"
 
+#include "base/lock.h"
 #include "hash.h"
 #include "intercept/vendor_code.h"
 #include "intercept/vendor_threads.h"
@@ -17,12 +18,13 @@ struct known {
 };
 
 struct scan {
-    void (*attached)(struct module *);
     struct error *err;
     size_t position; /* in `knowns`, which is in the loader's order */
-    bool is_first, has_started, has_failed;
+    bool is_first;
 };
 
+static void (*on_attached)(struct module *);
+static void (*on_refused)(const struct error *);
 static struct known *knowns;
 static size_t known_count;
 static unsigned long long seen_loads, seen_unloads;
@@ -133,7 +135,7 @@ static bool attach(struct known *known, const struct survey *survey,
             !known->module->problem)
             known->module->problem = vendor_threads_follow();
     }
-    scan->attached(known->module);
+    on_attached(known->module);
     return true;
 }
 
@@ -169,24 +171,35 @@ static int visit(struct dl_phdr_info *loaded, size_t, void *context)
 {
     struct scan *scan = context;
 
-    if (!scan->has_started) {
-        scan->has_started = true;
-        if (loaded->dlpi_subs != seen_unloads)
-            forget_unloaded();
-        else if (loaded->dlpi_adds == seen_loads)
-            return 1;
-        seen_loads = loaded->dlpi_adds;
-        seen_unloads = loaded->dlpi_subs;
-    }
     if (!find_known(scan, loaded) && !add_known(loaded, scan))
-        scan->has_failed = true;
+        on_refused(scan->err);
     return 0;
 }
 
-bool modules_scan(void (*attached)(struct module *), struct error *err)
+/* Called for the first module only, so that the loader's lock, which is recursive, precedes ours.
+ */
+static int scan_inside_loader(struct dl_phdr_info *loaded, size_t, void *)
 {
-    struct scan scan = {.attached = attached, .err = err, .is_first = known_count == 0};
+    struct error err;
 
-    dl_iterate_phdr(visit, &scan);
-    return !scan.has_failed;
+    lock_take(LOCK_ROUTES);
+    if (loaded->dlpi_subs != seen_unloads)
+        forget_unloaded();
+    if (loaded->dlpi_subs != seen_unloads || loaded->dlpi_adds != seen_loads)
+        dl_iterate_phdr(visit, &(struct scan){.err = &err, .is_first = known_count == 0});
+    seen_loads = loaded->dlpi_adds;
+    seen_unloads = loaded->dlpi_subs;
+    lock_release(LOCK_ROUTES);
+    return 1;
+}
+
+void modules_start(void (*attached)(struct module *), void (*refused)(const struct error *))
+{
+    on_attached = attached;
+    on_refused = refused;
+}
+
+void modules_scan(void)
+{
+    dl_iterate_phdr(scan_inside_loader, nullptr);
 }

@@ -1,14 +1,16 @@
-/* The GPU modules of this process. Unless it says otherwise, a function here needs the caller to
- * hold the configuration lock. */
+/* The GPU modules of this process.  */
 #pragma once
 
 #include "intercept/module.h"
 
-/* Patches the modules that were loaded since the last scan, telling `attached` of each, and forgets
- * those that were unloaded. */
-[[nodiscard]] bool modules_scan(void (*attached)(struct module *), struct error *err);
+/* `attached` is told of each module under LOCK_ROUTES, or of why one cannot be taken in. */
+void modules_start(void (*attached)(struct module *), void (*refused)(const struct error *));
 
-/* The module with this copy number, or NULL. Needs no lock while the module is in use. */
+/* Patches the modules that were loaded since the last scan, and forgets those that were unloaded.
+ */
+void modules_scan(void);
+
+/* The module with this copy number, or NULL. Needs LOCK_ROUTES, unless the module is in use. */
 struct module *modules_get(unsigned copy);
 
 /* One past the highest copy number that was ever used. Needs no lock. */

@@ -1,7 +1,7 @@
 #include "intercept/patch.h"
 
-#include "arch/x86_64/detour.h"
-#include "mappings.h"
+#include "arch/detour.h"
+#include "base/mappings.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* Diverts functions of one module to their hooks. */
 #pragma once
 
-#include "arch/x86_64/hook.h"
+#include "arch/hook.h"
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 #include "intercept/vendor_code.h"
 
-#include "arch/x86_64/hook.h"
+#include "arch/hook.h"
 
 #include <sys/param.h>
 

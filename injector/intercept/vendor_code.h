@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-/* These two need the configuration lock. Adding fails when there are too many stretches. */
+/* These two need LOCK_ROUTES. Adding fails when there are too many stretches. */
 bool vendor_code_add(uintptr_t start, uintptr_t end);
 void vendor_code_remove(uintptr_t start);
 

@@ -2,6 +2,6 @@
  * that it starts are marked instead, and their calls are nested. */
 #pragma once
 
-/* From now on, a thread that is started inside an intercepted call stays inside. Needs the
- * configuration lock. Returns NULL, or why that cannot be done. */
+/* From now on, a thread that is started inside an intercepted call stays inside. Needs LOCK_ROUTES.
+ * Returns NULL, or why that cannot be done. */
 [[nodiscard]] const char *vendor_threads_follow(void);

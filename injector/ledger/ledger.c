@@ -1,12 +1,10 @@
 #include "ledger/ledger.h"
 
-#include "device.h"
+#include "base/lock.h"
+#include "base/process.h"
 #include "hash.h"
-#include "process.h"
-#include "record/site.h"
+#include "stack/site.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
@@ -22,7 +20,6 @@ struct holding {
     TAILQ_ENTRY(holding) by_age;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, holding) entries = TAILQ_HEAD_INITIALIZER(entries);
 static struct holding *first_buckets[FIRST_BUCKET_COUNT], **buckets = first_buckets;
 static size_t bucket_count = FIRST_BUCKET_COUNT;
@@ -38,29 +35,6 @@ static struct bookmark {
     uint64_t after;
     size_t index;
 } bookmark;
-
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void ledger_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-static void hold_lock_across_fork(void)
-{
-    pthread_atfork(take_lock, ledger_unlock, ledger_unlock);
-}
-
-static void ledger_lock(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, hold_lock_across_fork);
-    take_lock();
-}
 
 static struct holding **bucket_of(uint64_t handle)
 {
@@ -135,10 +109,8 @@ static void acquire(struct invocation *invocation, uint64_t handle, int device, 
     enum resource_kind kind = function->acquires;
     bool is_on_device = (function->traits & TRAIT_ALLOC) && kind != RESOURCE_PINNED_MEMORY &&
                         !(function->traits & TRAIT_MANAGED);
-    struct holding *entry = malloc(sizeof *entry);
+    struct holding *entry = process_allocate(sizeof *entry);
 
-    if (!entry)
-        process_fail(&(struct error){"out of memory"});
     entry->resource = (struct resource){.kind = kind,
                                         .device = device,
                                         .handle = handle,
@@ -219,18 +191,17 @@ void ledger_note(struct invocation *invocation, int status, int device)
 {
     const struct function *function = call_function(&invocation->call);
 
-    if (!ledger_follows(function))
+    if (!function_changes_resources(function))
         return;
 
-    int saved_errno = errno;
     bool is_pending = function_says_pending(function, status);
 
     if (is_pending)
         status = 0;
-    /* Unwinding takes the loader's lock, so it comes before ours. */
+
     if (function->acquires)
         site_of(invocation);
-    ledger_lock();
+    lock_take(LOCK_LEDGER);
     bytes_reserved[device] -= invocation->reserved_bytes;
     if (function->releases)
         note_release(invocation, status, device);
@@ -238,21 +209,20 @@ void ledger_note(struct invocation *invocation, int status, int device)
         note_acquisition(invocation, device, is_pending);
     else if (status == 0)
         remove_from(TAILQ_FIRST(&entries), device, LEDGER_RESET, invocation);
-    ledger_unlock();
-    errno = saved_errno;
+    lock_release(LOCK_LEDGER);
 }
 
 bool ledger_reserve(struct invocation *invocation, int device, uint64_t cap_bytes)
 {
     uint64_t bytes = call_size_bytes(&invocation->call);
 
-    ledger_lock();
+    lock_take(LOCK_LEDGER);
     uint64_t used = bytes_on_device[device] + bytes_reserved[device];
     bool fits = used <= cap_bytes && bytes <= cap_bytes - used;
 
     invocation->reserved_bytes = fits ? bytes : 0;
     bytes_reserved[device] += invocation->reserved_bytes;
-    ledger_unlock();
+    lock_release(LOCK_LEDGER);
     return fits;
 }
 
@@ -268,13 +238,13 @@ uint64_t ledger_device_bytes(int device)
 
 bool ledger_find(enum resource_kind kind, uint64_t handle, struct resource *found)
 {
-    ledger_lock();
+    lock_take(LOCK_LEDGER);
 
     const struct holding *entry = find_oldest(kind, handle);
 
     if (entry && found)
         *found = entry->resource;
-    ledger_unlock();
+    lock_release(LOCK_LEDGER);
     return entry != nullptr;
 }
 
@@ -285,7 +255,7 @@ size_t ledger_leak_count(void)
 
 bool ledger_find_leak(uint64_t after, size_t index, struct resource *found)
 {
-    ledger_lock();
+    lock_take(LOCK_LEDGER);
     if (!bookmark.at || bookmark.after != after || bookmark.index > index)
         bookmark = (struct bookmark){TAILQ_FIRST(&entries), after, 0};
     for (; bookmark.at; bookmark.at = TAILQ_NEXT(bookmark.at, by_age)) {
@@ -300,16 +270,16 @@ bool ledger_find_leak(uint64_t after, size_t index, struct resource *found)
 
     if (is_found)
         *found = bookmark.at->resource;
-    ledger_unlock();
+    lock_release(LOCK_LEDGER);
     return is_found;
 }
 
 void ledger_each(void (*visit)(const struct resource *resource, void *data), void *data)
 {
-    ledger_lock();
+    lock_take(LOCK_LEDGER);
     for (struct holding *at = TAILQ_FIRST(&entries); at; at = TAILQ_NEXT(at, by_age))
         visit(&at->resource, data);
-    ledger_unlock();
+    lock_release(LOCK_LEDGER);
 }
 
 void ledger_observe(ledger_observer *observer)

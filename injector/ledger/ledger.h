@@ -2,7 +2,7 @@
  * Thread-safe. A forked child inherits its parent's entries, as it does the handles. */
 #pragma once
 
-#include "invocation.h"
+#include "base/invocation.h"
 
 struct resource {
     enum resource_kind kind;
@@ -16,13 +16,8 @@ struct resource {
 };
 
 /* Takes note of a call of the program that has ended with `status`, by a fault or not. `device` is
- * the calling thread's current one. It returns at once for a call that is not ledger_follows(). */
+ * the calling thread's current one.  */
 void ledger_note(struct invocation *invocation, int status, int device);
-
-static inline bool ledger_follows(const struct function *function)
-{
-    return function->acquires || function->releases || (function->traits & TRAIT_RESETS_DEVICE);
-}
 
 /* Whether an allocation fits under a cap. If so its bytes are held until ledger_note(), so that
  * threads cannot pass the cap together. */

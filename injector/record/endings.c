@@ -1,7 +1,7 @@
 #include "record/endings.h"
 
-#include "record/journal.h"
-#include "record/unwind.h"
+#include "record/file.h"
+#include "stack/unwind.h"
 
 #include <errno.h>
 #include <stdio_ext.h>
@@ -20,13 +20,13 @@ extern int uncaught_exceptions(void) __asm__("_ZSt19uncaught_exceptionsv") __att
 /* A child of vfork() or clone() has run no fork handler. */
 static bool is_recording(void)
 {
-    return journal && journal->pid == getpid();
+    return recording && recording->pid == getpid();
 }
 
 static bool add_frame(const struct unwound_frame *frame, void *data)
 {
     struct stack_record *stack = data;
-    struct recorded_frame recorded = journal_frame(frame->address);
+    struct recorded_frame recorded = recording_frame(frame->address);
 
     /* What comes before the interrupted instruction is this handler. */
     if (frame->exact && stack->cause != STACK_AT_EXIT && !(stack->frames[0].flags & FRAME_EXACT))
@@ -45,7 +45,7 @@ static void stack_take(struct stack_record *stack, enum stack_cause cause)
     stack->thread = gettid();
     stack->depth = 0;
     stack->frames[0].flags = 0;
-    journal_commit(&stack->record, RECORD_STACK);
+    recording_commit(&stack->record, RECORD_STACK);
     unwind_stack(add_frame, stack);
 }
 
@@ -53,9 +53,9 @@ static void on_process_exit(int status, void *)
 {
     if (!is_recording())
         return;
-    journal->exit_status = status & 0xff;
-    journal->exited = true;
-    stack_take(journal_reserve(sizeof(struct stack_record)), STACK_AT_EXIT);
+    recording->exit_status = status & 0xff;
+    recording->exited = true;
+    stack_take(recording_reserve(sizeof(struct stack_record)), STACK_AT_EXIT);
 }
 
 /* A program such as a JVM handles SIGSEGV in normal use, so all signals share one record. */
@@ -67,11 +67,11 @@ static void note_fatal_signal(int number)
 
     if (atomic_flag_test_and_set(&is_busy))
         return;
-    journal->signal = number;
-    journal->exceptions_in_flight = uncaught_exceptions ? uncaught_exceptions() : 0;
-    journal->has_unflushed_output = __fpending(stdout) > 0;
+    recording->signal = number;
+    recording->exceptions_in_flight = uncaught_exceptions ? uncaught_exceptions() : 0;
+    recording->has_unflushed_output = __fpending(stdout) > 0;
     if (stack_owner != getpid()) {
-        stack = journal_reserve(sizeof *stack);
+        stack = recording_reserve(sizeof *stack);
         stack_owner = getpid();
     }
     stack_take(stack, STACK_AT_SIGNAL);
@@ -117,7 +117,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
     errno = saved_errno;
     /* abort() goes on to end the process even if a handler returns. */
     if (pass_on(number, info, context) && number != SIGABRT && is_recording())
-        journal->signal = 0;
+        recording->signal = 0;
 }
 
 static void on_stack_request(int number, siginfo_t *info, void *context)
@@ -130,7 +130,7 @@ static void on_stack_request(int number, siginfo_t *info, void *context)
         return;
     }
     if (is_recording() && requests++ < REQUESTED_STACK_LIMIT)
-        stack_take(journal_reserve(sizeof(struct stack_record)), STACK_ON_REQUEST);
+        stack_take(recording_reserve(sizeof(struct stack_record)), STACK_ON_REQUEST);
     errno = saved_errno;
     /* The process is about to be killed. Were this to return, the call that it interrupted could
      * fail with EINTR, and the program would move on from where it hung. */

@@ -1,8 +1,7 @@
 #include "record/entries.h"
 
-#include "record/journal.h"
+#include "record/file.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -43,8 +42,7 @@ static struct site_record *site_record_new(const struct site *site)
 {
     const uintptr_t *addresses;
     size_t depth = site_frames(site, &addresses);
-    struct site_record *record = journal_reserve(sizeof *record + depth * sizeof *record->frames);
-    int saved_errno = errno;
+    struct site_record *record = recording_reserve(sizeof *record + depth * sizeof *record->frames);
 
     if (!record)
         return nullptr;
@@ -52,14 +50,14 @@ static struct site_record *site_record_new(const struct site *site)
     record->function = site_function(site) - catalog_functions;
     record->depth = depth;
     for (size_t index = 0; index < depth; index++)
-        record->frames[index] = journal_frame(addresses[index]);
-    errno = saved_errno;
+        record->frames[index] = recording_frame(addresses[index]);
+
     return record;
 }
 
 struct site_record *entries_find_site(const struct site *site)
 {
-    return site_records[site_index(site)];
+    return site ? site_records[site_index(site)] : nullptr;
 }
 
 struct site_record *entries_site(const struct site *site)
@@ -70,7 +68,7 @@ struct site_record *entries_site(const struct site *site)
     if (known)
         return known;
     if (!site_function(site)) {
-        journal->incomplete = true;
+        recording->incomplete = true;
         return nullptr;
     }
 
@@ -80,8 +78,8 @@ struct site_record *entries_site(const struct site *site)
         return known;
     for (unsigned used = site_records_used; used <= index;)
         atomic_compare_exchange_weak(&site_records_used, &used, index + 1);
-    journal_commit(&record->record, RECORD_SITE);
-    journal->progress++;
+    recording_commit(&record->record, RECORD_SITE);
+    recording->progress++;
     return record;
 }
 
@@ -90,14 +88,14 @@ static struct thread_state *thread_begin(struct thread_state *thread)
     struct thread_record *record = thread->record;
 
     if (!record)
-        record = journal_reserve(sizeof *record);
+        record = recording_reserve(sizeof *record);
     if (!record)
         return nullptr;
     *thread = (struct thread_state){.record = record, .id = gettid()};
     record->in_call = false;
     record->site = record->last_collective = 0;
     record->thread = thread->id;
-    journal_commit(&record->record, RECORD_THREAD);
+    recording_commit(&record->record, RECORD_THREAD);
     pthread_setspecific(thread_key, thread);
     return thread;
 }
@@ -106,10 +104,10 @@ struct thread_state *entries_thread(void)
 {
     if (this_thread)
         return this_thread;
-    for (unsigned index = 0; index < THREAD_LIMIT && !journal->incomplete; index++)
+    for (unsigned index = 0; index < THREAD_LIMIT && !recording->incomplete; index++)
         if (!thread_is_taken[index] && !atomic_exchange(&thread_is_taken[index], true))
             return this_thread = thread_begin(&threads[index]);
-    journal->incomplete = true;
+    recording->incomplete = true;
     return nullptr;
 }
 
@@ -121,17 +119,17 @@ void entries_event(enum event_kind kind, struct site_record *site, const struct 
     if ((site->events & bit) || (atomic_fetch_or(&site->events, bit) & bit))
         return;
 
-    struct event_record *event = journal_reserve(sizeof *event);
+    struct event_record *event = recording_reserve(sizeof *event);
 
     if (!event)
         return;
     event->kind = kind;
     event->thread = gettid();
-    event->order = journal->calls;
+    event->order = recording->calls;
     event->site = site->id;
     event->other = other ? other->id : 0;
     event->call = site->counts.calls;
     event->code = code;
     event->detail = detail;
-    journal_commit(&event->record, RECORD_EVENT);
+    recording_commit(&event->record, RECORD_EVENT);
 }

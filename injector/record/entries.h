@@ -2,7 +2,7 @@
  * recording, and returns NULL past its limits. */
 #pragma once
 
-#include "record/site.h"
+#include "stack/site.h"
 
 constexpr int OPEN_SWITCH_LIMIT = 4;
 
@@ -15,13 +15,13 @@ struct device_switch {
 /* What is remembered about a thread from one call to the next. */
 struct thread_state {
     struct thread_record *record;
-    struct site_record *failed;  /* its latest call that failed, with `failed_code` */
-    struct site_record *in_slot; /* the latest of those in the runtime */
+    struct site_record *failed; /* its latest call that failed, with `failed_code` */
+
     struct site_record *faulted; /* its latest fault, until it puts work on the device again */
-    struct site_record *group;   /* the outermost open one */
+
     struct device_switch switches[OPEN_SWITCH_LIMIT];
     unsigned switch_count;
-    unsigned group_depth;
+
     int id;
     int failed_code;
     int device;

@@ -2,7 +2,7 @@
 
 #include "hash.h"
 #include "ledger/ledger.h"
-#include "record/journal.h"
+#include "record/file.h"
 
 constexpr int RELEASED_CELLS = 4096;
 constexpr int FAILED_OUTPUT_CELLS = 16;
@@ -35,7 +35,7 @@ static void cell_fill(struct bad_handle *cell, unsigned kind, uint64_t handle,
 static void on_ledger_change(const struct resource *resource, enum ledger_change change,
                              struct invocation *cause)
 {
-    struct site_record *site = journal ? entries_find_site(resource->site) : nullptr;
+    struct site_record *site = recording ? entries_find_site(resource->site) : nullptr;
 
     if (!site)
         return;

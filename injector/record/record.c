@@ -1,52 +1,55 @@
 #include "record/record.h"
 
+#include "arch/caller_code.h"
+#include "device/last_error.h"
 #include "ledger/ledger.h"
-#include "record/caller_code.h"
+#include "ledger/scopes.h"
+#include "record/device_switches.h"
 #include "record/endings.h"
+#include "record/file.h"
 #include "record/handles.h"
-#include "record/journal.h"
-#include "record/scopes.h"
-#include "record/unwind.h"
+#include "stack/unwind.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 static _Atomic uint64_t last_wait_order;
 
+/* Captures and groups are counted at the site that began them, as resources are. */
+static void count_scope(const struct site *begun_at, bool has_ended)
+{
+    struct site_record *site = recording ? entries_find_site(begun_at) : nullptr;
+
+    if (site)
+        count_one(has_ended ? &site->counts.released : &site->counts.acquired);
+}
+
 static void watch_process(void)
 {
-    pthread_atfork(nullptr, nullptr, journal_detach);
+    pthread_atfork(nullptr, nullptr, recording_detach);
     endings_watch();
 }
 
 bool record_start(const char *folder, struct error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
 
-    journal_detach();
+    recording_detach();
     entries_start();
-    scopes_start();
+    scopes_observe(count_scope);
     handles_start();
     last_wait_order = 0;
-    if (!journal_open(folder, err))
+    if (!recording_open(folder, err))
         return false;
     pthread_once(&once, watch_process);
-    errno = saved_errno;
-    return true;
-}
 
-void record_rank(int rank)
-{
-    if (journal)
-        journal->rank = rank;
+    return true;
 }
 
 /* False if this call is not being recorded. */
 static bool find_records(struct invocation *invocation, struct thread_state **thread,
                          struct site_record **site)
 {
-    if (!journal || invocation->nested || (call_function(&invocation->call)->traits & TRAIT_GLUE))
+    if (!recording || invocation->nested || (call_function(&invocation->call)->traits & TRAIT_GLUE))
         return false;
     *site = entries_site(site_of(invocation));
     *thread = entries_thread();
@@ -97,10 +100,10 @@ static bool may_be_pending(struct thread_state *thread, const struct call *call)
     unsigned ending = call->symbol->function == FN_ncclGroupEnd;
 
     if (traits & TRAIT_POLLS)
-        return journal->last_work_order > last_wait_order;
+        return recording->last_work_order > last_wait_order;
     if (traits & TRAIT_COLLECTIVE)
         thread->has_non_blocking_work |= uses_non_blocking_communicator(call);
-    if (!thread->has_non_blocking_work || thread->group_depth > ending)
+    if (!thread->has_non_blocking_work || scopes_group_depth() > ending)
         return false;
     thread->has_non_blocking_work = false;
     return true;
@@ -115,7 +118,7 @@ void record_call_begin(struct invocation *invocation)
     if (!find_records(invocation, &thread, &site))
         return;
 
-    uint64_t order = atomic_fetch_add_explicit(&journal->calls, 1, memory_order_relaxed) + 1;
+    uint64_t order = atomic_fetch_add_explicit(&recording->calls, 1, memory_order_relaxed) + 1;
     uint64_t number = count_one(&site->counts.calls);
 
     if (number == 1)
@@ -141,7 +144,7 @@ static unsigned status_use_flags(const struct site *site)
     enum status_use use = status_use_at(returns, count);
 
     return (use == STATUS_USE_DROPPED ? FAULT_STATUS_DROPPED : 0) |
-           (use == STATUS_USE_SHELVED ? FAULT_STATUS_SHELVED : 0) |
+           (use == STATUS_USE_STORED ? FAULT_STATUS_STORED : 0) |
            (use == STATUS_USE_TESTED ? FAULT_STATUS_TESTED : 0);
 }
 
@@ -165,7 +168,7 @@ void record_fault(struct invocation *invocation, const struct fault *fault)
 
     if (!find_records(invocation, &thread, &site))
         return;
-    journal->faults++;
+    recording->faults++;
     thread->is_injecting = true;
     thread->faulted = site;
     if (site->events & 1 << EVENT_FAULT)
@@ -185,7 +188,7 @@ static void note_failure(struct thread_state *thread, const struct call *call,
     const struct function *function = call_function(call);
 
     count_one(&site->counts.failures);
-    journal->failures++;
+    recording->failures++;
     if (!thread->is_injecting) {
         entries_event(EVENT_FAILURE, site, nullptr, code, 0);
         handles_check_refused(call, site, code);
@@ -194,10 +197,8 @@ static void note_failure(struct thread_state *thread, const struct call *call,
     }
     thread->failed = site;
     thread->failed_code = code;
-    if (function->library == LIBRARY_RUNTIME) {
-        thread->in_slot = site;
+    if (function->library == LIBRARY_RUNTIME)
         thread->worked_since_slot = false;
-    }
 }
 
 /* A copy that is not asynchronous has also waited for what came before it. */
@@ -214,8 +215,8 @@ static void note_success(struct thread_state *thread, const struct call *call,
     uint64_t order = site->counts.last_order;
 
     if (function_does_work(function)) {
-        atomic_store_explicit(&journal->last_work_order, order, memory_order_relaxed);
-        atomic_fetch_add_explicit(&journal->progress, 1, memory_order_relaxed);
+        atomic_store_explicit(&recording->last_work_order, order, memory_order_relaxed);
+        atomic_fetch_add_explicit(&recording->progress, 1, memory_order_relaxed);
         thread->worked_since_slot = true;
         if (thread->faulted && !thread->is_injecting) {
             entries_event(EVENT_RESUMED, thread->faulted, nullptr, 0, 0);
@@ -224,7 +225,7 @@ static void note_success(struct thread_state *thread, const struct call *call,
     }
     if (has_waited(function))
         atomic_store_explicit(&last_wait_order, order, memory_order_relaxed);
-    if (journal->faults)
+    if (recording->faults)
         count_one(&site->counts.successes_after_fault);
     if (!function_does_work(function))
         handles_note_outputs(call);
@@ -242,33 +243,27 @@ void record_call_end(struct invocation *invocation, uint64_t result)
     if (!find_records(invocation, &thread, &site))
         return;
     thread->record->in_call = false;
+    if (invocation->is_unmodelled)
+        entries_event(EVENT_UNMODELLED, site, nullptr, 0, 0);
     if (function->traits & TRAIT_ERROR_TEXT)
         return;
     if (function->traits & TRAIT_LAST_ERROR) {
         if (code)
-            entries_event(EVENT_SLOT_READ, site, thread->in_slot, code, thread->worked_since_slot);
+            entries_event(EVENT_SLOT_READ, site, entries_find_site(last_error_origin()), code,
+                          thread->worked_since_slot);
         return;
     }
     if (code == 0)
         note_success(thread, call, site);
     else if (!is_pending)
         note_failure(thread, call, site, code);
-    scopes_note(thread, call, site, code == 0 || is_pending);
+    device_switches_note(thread, call, site, code == 0 || is_pending);
     site->counts.devices |= 1ULL << (unsigned)thread->device % 64;
-}
-
-void record_unmodelled(struct invocation *invocation)
-{
-    struct thread_state *thread;
-    struct site_record *site;
-
-    if (find_records(invocation, &thread, &site))
-        entries_event(EVENT_UNMODELLED, site, nullptr, 0, 0);
 }
 
 void gf_note_checked(const char *, int code)
 {
-    const struct thread_state *thread = journal ? entries_thread() : nullptr;
+    const struct thread_state *thread = recording ? entries_thread() : nullptr;
 
     if (thread && thread->failed && thread->failed_code == code)
         entries_event(EVENT_CHECKED, thread->failed, nullptr, code, 0);

@@ -1,18 +1,15 @@
 /* Writes down what the program does, for a sweep to judge. recording.h describes the file.
  *
- * The hooks are called on the thread that makes the call, and pass over nested calls. They
- * keep errno, and do nothing until record_start() has succeeded in this process. */
+ * The hooks are called on the thread that makes the call, and pass over nested calls. They do
+ * nothing until record_start() has succeeded in this process. */
 #pragma once
 
+#include "base/invocation.h"
 #include "error.h"
-#include "invocation.h"
 
 /* Starts this process's recording in `folder`, and takes stacks at exit and on fatal signals. A
  * forked child records nothing until it calls this again. The ledger must be told of calls too. */
 [[nodiscard]] bool record_start(const char *folder, struct error *err);
-
-/* The launcher's rank, or a negative number. Call it after record_start(). */
-void record_rank(int rank);
 
 /* Before anything is decided about the call. Also for error-text and last-error functions. */
 void record_call_begin(struct invocation *invocation);
@@ -23,9 +20,6 @@ void record_fault(struct invocation *invocation, const struct fault *fault);
 /* With what the program is about to get, once the outputs are written. Before or after
  * ledger_note(). */
 void record_call_end(struct invocation *invocation, uint64_t result);
-
-/* The simulated device does not model this call. */
-void record_unmodelled(struct invocation *invocation);
 
 /* The check macros call this, through a weak reference, for each failure that they see. */
 __attribute__((visibility("default"))) void gf_note_checked(const char *library, int code);

@@ -21,7 +21,7 @@ static const struct recipe {
     {context_users, 1, ":fatal"},
 };
 
-static uint64_t calls_of(const struct trace *clean, const char *selector)
+static uint64_t calls_of(const struct recordings *clean, const char *selector)
 {
     struct function_set functions = {};
     struct error unused;
@@ -39,7 +39,7 @@ static uint64_t calls_of(const struct trace *clean, const char *selector)
 
 /* Each class gets an equal share of the faults, or a million launches would drown out the few
  * allocations. */
-static char *spec_for(const struct trace *clean, const struct recipe *recipe)
+static char *spec_for(const struct recordings *clean, const struct recipe *recipe)
 {
     GString *spec = g_string_new(nullptr);
     unsigned classes = 0;
@@ -61,7 +61,7 @@ static char *spec_for(const struct trace *clean, const struct recipe *recipe)
     return g_string_free(spec, classes == 0);
 }
 
-char **mix_for(const struct trace *clean)
+char **mix_for(const struct recordings *clean)
 {
     char **specs = g_new0(char *, G_N_ELEMENTS(recipes) + 1);
 

@@ -1,12 +1,11 @@
 #include "chaos/runs.h"
 
 #include "process/scratch.h"
-#include "report/report.h"
 
 #include <unistd.h>
 
-struct play {
-    const struct arena *arena;
+struct making {
+    const struct chaos *chaos;
     const char *folder;
     bool (*ended)(const struct chaos_run *run, void *data);
     void *data;
@@ -38,63 +37,63 @@ struct chaos_run *runs_add(GPtrArray *runs, char *spec, char *seed)
     return run;
 }
 
-static char *log_path(const struct play *play, const struct chaos_run *run)
+static char *log_path(const struct making *making, const struct chaos_run *run)
 {
-    return g_strdup_printf("%s/faults-%p.jsonl", play->folder, (const void *)run);
+    return g_strdup_printf("%s/faults-%p.jsonl", making->folder, (const void *)run);
 }
 
-static GPtrArray *stack_of(const struct arena *arena, const struct trace *trace,
+static GPtrArray *stack_of(const struct chaos *chaos, const struct recordings *recordings,
                            const struct logged_fault *fault)
 {
-    GPtrArray *stack = g_hash_table_lookup(arena->site_stacks, GSIZE_TO_POINTER(fault->site));
-    const struct recording *process = trace_process(trace, fault->pid);
+    GPtrArray *stack = g_hash_table_lookup(chaos->site_stacks, GSIZE_TO_POINTER(fault->site));
+    const struct recording *process = recordings_process(recordings, fault->pid);
     const struct site_record *site = process ? recording_site(process, fault->site) : nullptr;
 
     if (!stack && site) {
-        stack = recording_name_site(process, arena->symbols, site);
-        g_hash_table_insert(arena->site_stacks, GSIZE_TO_POINTER(fault->site), stack);
+        stack = recording_name_site(process, chaos->harness.symbols, site);
+        g_hash_table_insert(chaos->site_stacks, GSIZE_TO_POINTER(fault->site), stack);
     }
     return stack;
 }
 
 static bool take_outcome(const struct request *request, struct outcome *outcome, void *data)
 {
-    const struct play *play = data;
-    const struct arena *arena = play->arena;
+    const struct making *making = data;
+    const struct chaos *chaos = making->chaos;
     struct chaos_run *run = request->data;
-    g_autofree char *log = log_path(play, run);
+    g_autofree char *log = log_path(making, run);
 
     if (!outcome->was_cut_off) {
-        run->trial = judge(arena->baseline, outcome, arena->symbols);
+        run->trial = judge(chaos->harness.baseline, outcome, chaos->harness.symbols);
         run->faults = faults_read(log);
-        run->has_processes =
-            outcome->trace->processes->len > 1 || arena->baseline->clean->trace->processes->len > 1;
+        run->has_processes = outcome->recordings->processes->len > 1 ||
+                             chaos->harness.baseline->clean->recordings->processes->len > 1;
         for (unsigned i = 0; i < run->faults->len; i++)
             g_array_index(run->faults, struct logged_fault, i).stack =
-                stack_of(arena, outcome->trace, run_fault(run, i));
+                stack_of(chaos, outcome->recordings, run_fault(run, i));
         if (trial_was_judged(run->trial))
-            report_apply_policy(run->trial);
+            policy_apply(chaos->harness.options->policy, run->trial);
     }
     unlink(log);
     outcome_free(outcome);
-    return !run->trial || play->ended(run, play->data);
+    return !run->trial || making->ended(run, making->data);
 }
 
-bool runs_play(const struct arena *arena, GPtrArray *runs,
+bool runs_make(const struct chaos *chaos, GPtrArray *runs,
                bool (*ended)(const struct chaos_run *run, void *data), void *data,
                struct error *err)
 {
-    struct play play = {arena, scratch_folder(err), ended, data};
-    struct batch batch = arena->batch;
+    struct making making = {chaos, scratch_folder(err), ended, data};
+    struct batch batch = chaos->harness.batch;
 
-    if (!play.folder)
+    if (!making.folder)
         return false;
 
     struct request *requests = g_new(struct request, runs->len);
 
     for (unsigned i = 0; i < runs->len; i++) {
         struct chaos_run *run = runs->pdata[i];
-        g_autofree char *log = log_path(&play, run);
+        g_autofree char *log = log_path(&making, run);
         char **variables = g_environ_setenv(nullptr, "FAULT_LOG", log, true);
 
         if (run->seed)
@@ -104,12 +103,12 @@ bool runs_play(const struct arena *arena, GPtrArray *runs,
     batch.requests = requests;
     batch.count = runs->len;
     batch.finished = take_outcome;
-    batch.data = &play;
+    batch.data = &making;
 
-    bool played = restart_engine_run(&batch, err);
+    bool made = restart_engine_run(&batch, err);
 
     for (unsigned i = 0; i < runs->len; i++)
         g_strfreev(requests[i].variables);
     g_free(requests);
-    return played;
+    return made;
 }

@@ -1,14 +1,11 @@
 /* Runs a command with any rules, and has the sweep's judge say how each run went. */
 #pragma once
 
-#include "chaos/faults.h"
-#include "sweep/judge.h"
+#include "recording/replay.h"
+#include "sweep/harness.h"
 
-/* What all the runs of one command share. */
-struct arena {
-    const struct baseline *baseline;
-    struct symbols *symbols;
-    struct batch batch;      /* subject, jobs, patience and deadline */
+struct chaos {
+    struct harness harness;
     GHashTable *site_stacks; /* by site id */
 };
 
@@ -29,9 +26,9 @@ GPtrArray *runs_new(void);
 struct chaos_run *runs_add(GPtrArray *runs, char *spec, char *seed);
 void run_free(struct chaos_run *run);
 
-/* Plays `runs` in order, several at once. `ended` sees each that ends, and returns whether more
+/* Makes `runs` in order, several at once. `ended` sees each that ends, and returns whether more
  * should start. Fails if the command cannot start. */
-[[nodiscard]] bool runs_play(const struct arena *arena, GPtrArray *runs,
+[[nodiscard]] bool runs_make(const struct chaos *chaos, GPtrArray *runs,
                              bool (*ended)(const struct chaos_run *run, void *data), void *data,
                              struct error *err);
 

@@ -1,15 +1,15 @@
-/* A whole chaos session: for each command, the clean runs and then the seeded ones. */
+/* A whole set of chaos runs: for each command, the clean runs and then the seeded ones. */
 #pragma once
 
-#include "sweep/session.h"
+#include "sweep/harness.h"
 
 constexpr int CHAOS_RUN_LIMIT = 1000000;
 
 struct search_options {
-    struct session_options session; /* of `plan`, only the shard and the functions */
-    const char *spec;               /* NULL for the default mix */
-    uint64_t first_seed;            /* each run has the next */
-    unsigned runs;                  /* for each command, over all shards; 0 to spend the budget */
+    struct sweep_options sweep; /* of `plan`, only the shard and the functions */
+    const char *spec;           /* NULL for the default mix */
+    uint64_t first_seed;        /* each run has the next */
+    unsigned runs;              /* for each command, over all shards; 0 to spend the budget */
 };
 
 /* Fills `sweep`. An interrupt is no failure, but a gap. */

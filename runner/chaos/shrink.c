@@ -1,8 +1,7 @@
 #include "chaos/shrink.h"
 
 #include "model/intern.h"
-#include "report/group.h"
-#include "report/progress.h"
+#include "process/progress.h"
 #include "spec.h"
 
 #include <string.h>
@@ -11,11 +10,11 @@
 constexpr int SPEC_LIMIT_BYTES = 64 << 10;
 
 struct shrinking {
-    const struct arena *arena;
+    const struct chaos *chaos;
     const char *symptom;
     const struct chaos_run *best;
     struct chaos_run *replay; /* `best`, once that is a run with fixed rules */
-    unsigned played;
+    unsigned made;
 };
 
 const char *symptom_of(const struct trial *trial, const struct finding *finding)
@@ -49,8 +48,8 @@ static bool candidate_ended(const struct chaos_run *run, void *data)
 {
     struct shrinking *shrinking = data;
 
-    progress_show("shrinking", ++shrinking->played, SHRINK_RUN_LIMIT, 0);
-    return !symptom_find(run->trial, shrinking->symptom) && shrinking->played < SHRINK_RUN_LIMIT;
+    progress_show("shrinking", ++shrinking->made, SHRINK_RUN_LIMIT, 0);
+    return !symptom_find(run->trial, shrinking->symptom) && shrinking->made < SHRINK_RUN_LIMIT;
 }
 
 static bool spec_fits(const char *spec)
@@ -89,7 +88,7 @@ static bool try_leaving_out(struct shrinking *shrinking, unsigned size, bool *im
     g_autoptr(GPtrArray) candidates = candidates_for(shrinking->best, size);
 
     *improved = false;
-    if (!runs_play(shrinking->arena, candidates, candidate_ended, shrinking, err))
+    if (!runs_make(shrinking->chaos, candidates, candidate_ended, shrinking, err))
         return false;
     for (unsigned i = 0; i < candidates->len && !*improved; i++) {
         const struct chaos_run *run = candidates->pdata[i];
@@ -112,7 +111,7 @@ static bool reduce(struct shrinking *shrinking, struct error *err)
     if (!try_leaving_out(shrinking, 0, &improved, err))
         return false;
     for (unsigned size = shrinking->best->faults->len / 2;
-         size > 0 && shrinking->played < SHRINK_RUN_LIMIT;) {
+         size > 0 && shrinking->made < SHRINK_RUN_LIMIT;) {
         if (!try_leaving_out(shrinking, size, &improved, err))
             return false;
         size = improved ? MIN(size, shrinking->best->faults->len / 2) : size / 2;
@@ -126,21 +125,21 @@ static bool confirm(struct shrinking *shrinking, char *spec, const char *seed,
 {
     g_autoptr(GPtrArray) runs = runs_new();
     const struct chaos_run *run = runs_add(runs, spec, g_strdup(seed));
-    struct arena alone = *shrinking->arena;
+    struct chaos alone = *shrinking->chaos;
 
-    alone.batch.deadline_us = 0;
-    alone.batch.patience = patience_doubled(alone.batch.patience);
-    if (!runs_play(&alone, runs, candidate_ended, shrinking, err))
+    alone.harness.batch = harness_confirming(&alone.harness);
+    alone.harness.batch.deadline_us = 0;
+    if (!runs_make(&alone, runs, candidate_ended, shrinking, err))
         return false;
     if (symptom_find(run->trial, shrinking->symptom))
         *confirmed = g_ptr_array_steal_index(runs, 0);
     return true;
 }
 
-bool shrink(const struct arena *arena, const struct chaos_run *run, const char *symptom,
+bool shrink(const struct chaos *chaos, const struct chaos_run *run, const char *symptom,
             struct chaos_run **shrunk, struct error *err)
 {
-    struct shrinking shrinking = {.arena = arena, .symptom = symptom, .best = run};
+    struct shrinking shrinking = {.chaos = chaos, .symptom = symptom, .best = run};
     bool is_good = reduce(&shrinking, err);
     const struct chaos_run *replay = shrinking.replay;
 

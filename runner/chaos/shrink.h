@@ -15,5 +15,5 @@ const struct finding *symptom_find(const struct trial *trial, const char *sympto
 /* Sets `*shrunk` to a run with `symptom` from which no one fault can be left out, time allowing.
  * It has been made alone, with fixed rules that all fire, or with the rules and seed of `run` if
  * no fixed ones give it. NULL if the finding did not repeat. Free it with run_free(). */
-[[nodiscard]] bool shrink(const struct arena *arena, const struct chaos_run *run,
+[[nodiscard]] bool shrink(const struct chaos *chaos, const struct chaos_run *run,
                           const char *symptom, struct chaos_run **shrunk, struct error *err);

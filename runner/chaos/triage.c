@@ -3,9 +3,9 @@
 #include "chaos/shrink.h"
 #include "process/interrupt.h"
 
-void triage_init(struct triage *triage, const struct arena *arena, struct sweep *sweep)
+void triage_init(struct triage *triage, const struct chaos *chaos, struct sweep *sweep)
 {
-    *triage = (struct triage){arena, sweep, runs_new(), g_hash_table_new(nullptr, nullptr),
+    *triage = (struct triage){chaos, sweep, runs_new(), g_hash_table_new(nullptr, nullptr),
                               g_hash_table_new(nullptr, nullptr)};
 }
 
@@ -57,7 +57,7 @@ static void hand_over(struct triage *triage, struct trial *trial, const struct c
     trial->spec = g_strdup(spec);
     trial->seed = g_strdup(run->seed);
     trial->faults_fired = (int)run->faults->len;
-    trial->test = g_strdup(triage->arena->batch.subject->test);
+    trial->test = g_strdup(triage->chaos->harness.batch.subject->test);
     if (!trial->function)
         trial->function = g_strdup("no call");
     g_ptr_array_add(triage->sweep->trials, trial);
@@ -74,7 +74,7 @@ static void add_failure(struct triage *triage, const struct chaos_run *run,
     hand_over(triage, trial, run, shrunk->spec);
 }
 
-/* A long session has a great many of these, so only one with a new site or note keeps its detail.
+/* A long search has a great many of these, so only one with a new site or note keeps its detail.
  */
 static void add_pass(struct triage *triage, struct chaos_run *run)
 {
@@ -102,13 +102,10 @@ static void add_unconfirmed(struct triage *triage, struct chaos_run *run)
     struct trial *trial = run->trial;
     const struct finding *finding = trial->findings->pdata[0];
 
-    g_free(trial->reason);
-    trial->reason = g_strdup_printf("with seed %s, %s; but %s", run->seed, finding->message,
-                                    interrupt_signal() ? "there was no time for a second run"
-                                                       : "that did not repeat in a second run");
-    trial->verdict = VERDICT_INCONCLUSIVE;
-    g_ptr_array_set_size(trial->findings, 0);
-    g_ptr_array_set_size(trial->notes, 0);
+    trial_withdraw(trial,
+                   g_strdup_printf("with seed %s, %s; but %s", run->seed, finding->message,
+                                   interrupt_signal() ? "there was no time for a second run"
+                                                      : "that did not repeat in a second run"));
     add_pass(triage, run);
 }
 
@@ -133,7 +130,7 @@ static bool explain(struct triage *triage, const struct chaos_run *run, const ch
         if (symptom_find((*shrunk)->trial, symptom) && has_sites_of(run, *shrunk))
             return true;
     }
-    if (!shrink(triage->arena, run, symptom, shrunk, err))
+    if (!shrink(triage->chaos, run, symptom, shrunk, err))
         return false;
     if (*shrunk)
         g_ptr_array_add(triage->known, *shrunk);

@@ -5,14 +5,14 @@
 #include "chaos/runs.h"
 
 struct triage {
-    const struct arena *arena; /* for shrinking */
+    const struct chaos *chaos; /* for shrinking */
     struct sweep *sweep;
     GPtrArray *known;    /* struct chaos_run: the shrunk failures */
     GHashTable *covered; /* sites whose fault a passing run has survived */
     GHashTable *noted;   /* the symptoms of notes */
 };
 
-void triage_init(struct triage *triage, const struct arena *arena, struct sweep *sweep);
+void triage_init(struct triage *triage, const struct chaos *chaos, struct sweep *sweep);
 void triage_clear(struct triage *triage);
 
 /* Adds one trial for `run`, or one for each different failure in it. */

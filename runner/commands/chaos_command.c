@@ -1,8 +1,7 @@
 /* gpufault chaos: many runs with random faults. */
 #include "chaos/search.h"
 #include "commands/command.h"
-#include "commands/session_flags.h"
-#include "report/report.h"
+#include "commands/sweep_flags.h"
 #include "settings.h"
 #include "spec.h"
 
@@ -29,7 +28,7 @@ static void add_flags(GOptionContext *flags)
     };
 
     g_option_context_add_main_entries(flags, entries, nullptr);
-    session_add_flags(flags);
+    sweep_flags_add(flags);
 }
 
 /* Also says which functions the runs can fail. */
@@ -57,30 +56,27 @@ static int search(char **command, const struct settings *settings, const char *s
                   struct error *err)
 {
     struct search_options options = {
-        .session.plan = {.depth = DEPTH_QUICK, .rank = NO_RANK},
+        .sweep.plan = {.depth = DEPTH_QUICK, .rank = NO_RANK},
         .spec = spec,
         .first_seed = settings->has_seed ? settings->seed : g_random_int(),
     };
 
-    if (!check_spec(spec, &options.session.plan.functions, err) ||
+    if (!check_spec(spec, &options.sweep.plan.functions, err) ||
         !flag_read_number(given.runs, "--runs", 1, CHAOS_RUN_LIMIT, &options.runs, err))
         return -1;
 
-    struct suite *suite = session_prepare(command, &options.session, err);
+    struct suite *suite = sweep_flags_read(command, &options.sweep, err);
 
     if (!suite)
         return -1;
-    if (options.runs == 0 && options.session.budget_s == 0)
+    if (options.runs == 0 && options.sweep.budget_s == 0)
         options.runs = DEFAULT_RUNS;
     if (!settings->has_seed)
         fprintf(stderr, "gpufault: --seed %" PRIu64 " repeats these runs\n", options.first_seed);
 
     struct sweep *sweep = sweep_new();
-    int status = search_run(suite, &options, sweep, err) ? report_finish(sweep, err) : -1;
 
-    suite_free(suite);
-    sweep_free(sweep);
-    return status;
+    return sweep_flags_report(suite, sweep, search_run(suite, &options, sweep, err), err);
 }
 
 static int run(char **command, struct error *err)

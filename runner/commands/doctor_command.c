@@ -1,12 +1,19 @@
 /* gpufault doctor: what would happen here, and what stands in the way. */
 #include "commands/command.h"
-#include "commands/launch.h"
-#include "doctor/program.h"
+#include "commands/doctor.h"
 #include "driver.h"
+#include "process/launch.h"
 #include "settings.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
+
+static struct launch_options launch;
+
+static void add_flags(GOptionContext *flags)
+{
+    launch_add_flags(flags, &launch);
+}
 
 static void print_device(char **environment)
 {
@@ -40,7 +47,7 @@ static bool check_patching(void)
 static int run(char **operands, struct error *err)
 {
     g_auto(GStrv) inherited = g_get_environ();
-    g_auto(GStrv) environment = launch_environment(inherited, err);
+    g_auto(GStrv) environment = launch_environment(&launch, inherited, err);
     g_autofree char *folder = launch_library_folder();
 
     if (!environment)
@@ -70,6 +77,6 @@ const struct command doctor_command = {
     .summary = "Say which device would be used, and whether a program can be intercepted",
     .description = "PROGRAM may also be a shared library, such as a plugin or a Python extension.\n"
                    "It is read, never run. The exit status is 1 if there is a problem.\n",
-    .add_flags = launch_add_flags,
+    .add_flags = add_flags,
     .run = run,
 };

@@ -5,6 +5,13 @@
 #include "report/merge.h"
 #include "report/report.h"
 
+static struct report report;
+
+static void add_flags(GOptionContext *flags)
+{
+    report_add_flags(&report, flags);
+}
+
 static bool is_input(const char *path, void *inputs)
 {
     for (char **input = inputs; *input; input++)
@@ -44,11 +51,11 @@ static bool check_operands(char **paths, struct error *err)
     if (!paths[0])
         return error_set(err, "name the files that --json wrote; see 'gpufault report --help'");
 
-    const char *clash = report_find_output(is_input, paths);
+    const char *clash = report_find_output(&report, is_input, paths);
 
     if (clash)
         return error_set(err, "%s is both read and written; choose another name", clash);
-    clash = report_find_output(is_shard, nullptr);
+    clash = report_find_output(&report, is_shard, nullptr);
     return !clash ||
            error_set(err, "%s holds a shard, which writing there would lose; choose another name",
                      clash);
@@ -56,11 +63,11 @@ static bool check_operands(char **paths, struct error *err)
 
 static int run(char **operands, struct error *err)
 {
-    if (!check_operands(operands, err) || !report_prepare(err))
+    if (!check_operands(operands, err) || !report_prepare(&report, err))
         return -1;
 
     struct sweep *sweep = load_all(operands, err);
-    int status = sweep ? report_finish(sweep, err) : -1;
+    int status = sweep ? report_finish(&report, sweep, err) : -1;
 
     sweep_free(sweep);
     return status;
@@ -74,6 +81,6 @@ const struct command report_command = {
         "Give it one result, all the shards of one sweep, or sweeps of different commands.\n\n"
         "Exit status: 0 no findings; 1 findings; 125 a shard is missing or repeated, a file\n"
         "cannot be used, or nothing was judged.\n",
-    .add_flags = report_add_flags,
+    .add_flags = add_flags,
     .run = run,
 };

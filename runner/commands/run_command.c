@@ -1,11 +1,11 @@
 /* gpufault run: one command under the injector. */
 #include "commands/command.h"
-#include "commands/launch.h"
 #include "commands/spec_help.h"
+#include "commands/tally_check.h"
 #include "ctest/offer.h"
-#include "run/foreground.h"
-#include "run/outcome.h"
-#include "run/replay.h"
+#include "process/foreground.h"
+#include "process/launch.h"
+#include "recording/replay.h"
 #include "settings.h"
 
 #include <errno.h>
@@ -22,6 +22,7 @@ static struct {
     char **specs;
     char *spec_file, *replay, *seed, *log, *test, *mark, *sweep;
     gboolean allow_unfired, no_leaks, control, no_preload;
+    struct launch_options launch;
 } flags;
 
 static void add_flags(GOptionContext *context)
@@ -54,7 +55,7 @@ static void add_flags(GOptionContext *context)
     };
 
     g_option_context_add_main_entries(context, entries, nullptr);
-    launch_add_flags(context);
+    launch_add_flags(context, &flags.launch);
 }
 
 static char *read_replay(struct error *err)
@@ -161,13 +162,13 @@ static int finish(int wait_status, const struct tally *tally, const struct spec 
                                                        : UNFIRED_FAILS;
     bool is_interrupted = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGINT;
 
-    if (flags.mark && outcome_has_fault(tally, spec))
+    if (flags.mark && tally_has_fault(tally, spec))
         g_file_set_contents_full(flags.mark, "", 0, G_FILE_SET_CONTENTS_NONE, DEFFILEMODE, nullptr);
     /* A fixture's test has now done its work for the other tests, and can be swept. */
     if (flags.sweep && tally->has_gpu_library && wait_status == 0)
         offer_make(flags.sweep);
-    if (!outcome_stands(tally, spec, policy, wait_status == 0) && !is_interrupted)
-        return fail(EXIT_GPUFAULT);
+    if (!tally_stands(tally, spec, policy, wait_status == 0) && !is_interrupted)
+        return fail(GF_EXIT_STATUS);
     return foreground_end_as(wait_status);
 }
 
@@ -175,7 +176,7 @@ static int run_with_rules(char **command, struct settings *settings, const char 
                           const struct spec *spec, struct error *err)
 {
     g_auto(GStrv) inherited = g_get_environ();
-    g_auto(GStrv) environment = launch_environment(inherited, err);
+    g_auto(GStrv) environment = launch_environment(&flags.launch, inherited, err);
     struct tally *enclosing = settings->tally ? tally_open(settings->tally) : nullptr;
     char tally_path[64];
     struct tally *tally = environment ? tally_create(spec, tally_path, err) : nullptr;
@@ -197,7 +198,7 @@ static int run_with_rules(char **command, struct settings *settings, const char 
     if (wait_status < 0)
         return fail(-wait_status);
     if (enclosing)
-        outcome_pass_on(tally, spec, enclosing);
+        tally_pass_on(tally, spec, enclosing);
     return finish(wait_status, tally, spec);
 }
 
@@ -223,8 +224,8 @@ static bool accept_no_rule(char **command, const struct settings *settings, stru
                          "there is no rule, because flags after '%s' go to it; write "
                          "gpufault run --spec SPEC -- %s",
                          command[0], command[0]);
-    if (!flags.test && !flags.control && !launch_has_flags() && !settings->memory_bytes &&
-        !flags.no_leaks)
+    if (!flags.test && !flags.control && !flags.launch.device && !flags.launch.memory &&
+        !settings->memory_bytes && !flags.no_leaks)
         fputs("gpufault: no rule was given, so no call fails unless the program arms one\n",
               stderr);
     return true;
@@ -256,7 +257,7 @@ static int run_command_line(char **command, struct error *err)
 static int run(char **command, struct error *err)
 {
     if (flags.sweep && !offer_make(flags.sweep)) {
-        outcome_say_skipped("the sweep has run it");
+        tally_say_skipped("the sweep has run it");
         return 0;
     }
 
@@ -265,7 +266,7 @@ static int run(char **command, struct error *err)
     if (status >= 0 || !flags.test)
         return status;
     fprintf(stderr, "gpufault: %s\n", err->message);
-    return fail(EXIT_GPUFAULT);
+    return fail(GF_EXIT_STATUS);
 }
 
 const struct command run_command = {

@@ -1,7 +1,6 @@
 /* gpufault sweep: its flags, and the commands that they name. */
 #include "commands/command.h"
-#include "commands/session_flags.h"
-#include "report/report.h"
+#include "commands/sweep_flags.h"
 
 static struct {
     char **only, **skip, **modules, **skipped_modules;
@@ -29,7 +28,7 @@ static const GOptionEntry entries[] = {
 static void add_flags(GOptionContext *flags)
 {
     g_option_context_add_main_entries(flags, entries, nullptr);
-    session_add_flags(flags);
+    sweep_flags_add(flags);
 }
 
 static bool select_functions(char **lists, const char *flag, struct function_set *set,
@@ -72,7 +71,7 @@ static bool read_engine(enum engine_choice *engine, struct error *err)
     return error_set(err, "--engine: '%s' is not auto, restart or fork", given.engine);
 }
 
-static bool read_options(struct session_options *options, struct error *err)
+static bool read_options(struct sweep_options *options, struct error *err)
 {
     unsigned rank = 0;
 
@@ -93,22 +92,19 @@ static bool read_options(struct session_options *options, struct error *err)
 
 static int run(char **command, struct error *err)
 {
-    struct session_options options = {};
+    struct sweep_options options = {};
 
     if (!read_options(&options, err))
         return -1;
 
-    struct suite *suite = session_prepare(command, &options, err);
+    struct suite *suite = sweep_flags_read(command, &options, err);
 
     if (!suite)
         return -1;
 
     struct sweep *sweep = sweep_new();
-    int status = session_run(suite, &options, sweep, err) ? report_finish(sweep, err) : -1;
 
-    suite_free(suite);
-    sweep_free(sweep);
-    return status;
+    return sweep_flags_report(suite, sweep, sweep_run(suite, &options, sweep, err), err);
 }
 
 const struct command sweep_command = {

@@ -74,11 +74,6 @@ void criteria_free(struct criteria *criteria)
     g_free(criteria);
 }
 
-bool criteria_overrule_status(const struct criteria *criteria)
-{
-    return criteria->will_fail || criteria->pass->len > 0 || criteria->fail->len > 0;
-}
-
 static bool any_matches(const GPtrArray *patterns, const char *output)
 {
     for (unsigned index = 0; index < patterns->len; index++)

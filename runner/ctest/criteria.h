@@ -18,8 +18,5 @@ json_t *test_property(json_t *test, const char *name);
 struct criteria *criteria_new(json_t *test);
 void criteria_free(struct criteria *criteria);
 
-/* Whether they ask for anything but exit status 0. */
-bool criteria_overrule_status(const struct criteria *criteria);
-
 enum test_verdict criteria_apply(const struct criteria *criteria, int exit_status, int signal,
                                  const char *output);

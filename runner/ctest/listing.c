@@ -3,7 +3,6 @@
 #include "ctest/criteria.h"
 #include "process/scratch.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 

@@ -173,3 +173,14 @@ bool trial_was_judged(const struct trial *trial)
 {
     return trial->verdict != VERDICT_NOT_REACHED && trial->verdict != VERDICT_INCONCLUSIVE;
 }
+
+const struct location *finding_cause(const struct finding *finding)
+{
+    for (unsigned i = 0; i < finding->locations->len; i++) {
+        const struct location *location = finding->locations->pdata[i];
+
+        if (location->is_cause && stack_user_frame(location->stack))
+            return location;
+    }
+    return nullptr;
+}

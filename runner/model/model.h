@@ -2,13 +2,12 @@
  *
  * Each object owns its strings (g_free), string lists (g_strfreev), stacks and arrays. Any string,
  * string list or stack may be NULL; the other arrays are made with their owner. Strings may hold
- * any bytes. To add a field, add it here and to its table in schema.c. */
+ * any bytes. To add a field, add it here and to its table in tables.c. */
 #pragma once
 
 #include "error.h"
+#include "model/schema.h"
 #include "model/stack.h"
-
-constexpr int NO_RANK = -1;
 
 enum verdict {
     VERDICT_INCONCLUSIVE,
@@ -212,3 +211,6 @@ bool sweep_covers_all(const struct sweep *sweep);
 
 /* Whether the fault happened and its outcome is known. */
 bool trial_was_judged(const struct trial *trial);
+
+/* The location of `finding` that is its cause, or NULL if the failed call is. */
+const struct location *finding_cause(const struct finding *finding);

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+constexpr int NO_RANK = -1;
+
 enum field_type {
     FIELD_BOOL,
     FIELD_INT,     /* int, not negative */

@@ -54,3 +54,29 @@ char *frame_place(const struct frame *frame)
                                frame->function_offset);
     return g_strdup_printf("%s+0x%" PRIx64, frame->module, frame->offset);
 }
+
+char *frame_identity(const struct frame *frame)
+{
+    if (!frame)
+        return g_strdup("");
+    if (frame->file)
+        return g_strdup_printf("%s:%d", frame->file, frame->line);
+    return g_strdup_printf("%s+%" PRIx64, frame->module ? frame->module : "", frame->offset);
+}
+
+int frame_compare(const struct frame *left, const struct frame *right)
+{
+    if (!left || !right)
+        return !left - !right;
+    if (!left->file != !right->file)
+        return !left->file - !right->file;
+
+    int order =
+        left->file ? g_strcmp0(left->file, right->file) : g_strcmp0(left->module, right->module);
+
+    if (order != 0)
+        return order;
+    if (left->file)
+        return left->line - right->line;
+    return (left->offset > right->offset) - (left->offset < right->offset);
+}

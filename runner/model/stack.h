@@ -34,3 +34,10 @@ char *frame_place(const struct frame *frame);
 
 /* `path` without the current folder at its start. Points into `path`. */
 const char *path_shortened(const char *path);
+
+/* A string that is equal for frames at one line of source or, failing that, one instruction.
+ * `frame` may be NULL. Free it with g_free(). */
+char *frame_identity(const struct frame *frame);
+
+/* Orders by file and line, then by module and offset. Either may be NULL. */
+int frame_compare(const struct frame *left, const struct frame *right);

@@ -33,25 +33,24 @@ static bool terminal_open(int *ours, int *theirs)
     return true;
 }
 
-bool channels_open(const char *input, int ours[CHANNEL_COUNT], struct keeper_descriptors *theirs,
+bool channels_open(const char *input, int ours[CHANNEL_COUNT], struct reaper_descriptors *theirs,
                    struct error *err)
 {
     const char *path = input ? input : "/dev/null";
 
-    *theirs = (struct keeper_descriptors){open(path, O_RDONLY | O_CLOEXEC), -1, -1, -1};
+    *theirs = (struct reaper_descriptors){open(path, O_RDONLY | O_CLOEXEC), -1, -1, -1};
     if (theirs->in < 0)
         return error_set(err, "cannot read %s: %s", path, strerror(errno));
     ours[CHANNEL_OUT] = ours[CHANNEL_ERR] = ours[CHANNEL_NEWS] = -1;
-    /* A bare chroot has no terminals. */
-    if ((terminal_open(&ours[CHANNEL_OUT], &theirs->out) ||
-         pipe_open(&ours[CHANNEL_OUT], &theirs->out)) &&
+    if (terminal_open(&ours[CHANNEL_OUT], &theirs->out) &&
         pipe_open(&ours[CHANNEL_ERR], &theirs->err) &&
         pipe_open(&ours[CHANNEL_NEWS], &theirs->news)) {
         fcntl(ours[CHANNEL_OUT], F_SETFL, O_NONBLOCK);
         fcntl(ours[CHANNEL_ERR], F_SETFL, O_NONBLOCK);
         return true;
     }
-    error_set(err, "cannot open a pipe: %s; try a smaller -j", strerror(errno));
+    error_set(err, "cannot open a terminal or a pipe: %s; mount /dev/pts, or try a smaller -j",
+              strerror(errno));
     channels_close_ours(ours);
     channels_close_theirs(theirs);
     return false;
@@ -63,7 +62,7 @@ void channels_close_ours(const int ours[CHANNEL_COUNT])
         close(ours[channel]);
 }
 
-void channels_close_theirs(const struct keeper_descriptors *theirs)
+void channels_close_theirs(const struct reaper_descriptors *theirs)
 {
     close(theirs->in);
     close(theirs->out);

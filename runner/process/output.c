@@ -13,11 +13,8 @@ constexpr int EXCERPT_BYTES = 2048;
 static void keep_program_bytes(struct output *output, const char *bytes, size_t size)
 {
     size_t head_size = MIN(size, OUTPUT_KEPT_BYTES - output->head->len);
-    const char *end = bytes + size;
 
     output->bytes += size;
-    for (const char *at = bytes; (at = memchr(at, '\n', end - at)); at++)
-        output->lines++;
     g_string_append_len(output->head, bytes, head_size);
     g_string_append_len(output->tail, bytes + head_size, size - head_size);
     /* Trimming only at twice the size keeps the cost of a byte constant. */

@@ -10,7 +10,7 @@ constexpr int OUTPUT_KEPT_BYTES = 32 * 1024;
 /* Start with all zeros. */
 struct output {
     uint64_t bytes; /* all that the program wrote, kept or not */
-    uint64_t lines;
+
     GString *head, *tail;
     GString *injector; /* the first of the injector's lines, which count nowhere else */
     size_t matched;    /* bytes of the injector's prefix that are held back */

@@ -17,9 +17,9 @@ constexpr int LAST_READS = 1024;
 struct child {
     struct process process; /* first, so that either pointer gives the other */
     void (*poll)(struct process *process);
-    void (*knocked)(struct process *process);
-    int door;
-    pid_t keeper; /* 0 once it has been waited for */
+    void (*on_readable)(struct process *process);
+    int watched_fd;
+    pid_t reaper; /* 0 once it has been waited for */
     int fds[CHANNEL_COUNT];
     int64_t started_us;
 };
@@ -33,7 +33,7 @@ struct process_pool *process_pool_new(void)
 {
     struct process_pool *pool = g_new0(struct process_pool, 1);
 
-    /* Whoever started us may have left it ignored, which would reap the keepers unasked. */
+    /* Whoever started us may have left it ignored, which would reap the reapers unasked. */
     signal(SIGCHLD, SIG_DFL);
     pool->children = g_ptr_array_new();
     return pool;
@@ -81,40 +81,34 @@ static void child_drain(struct child *child)
             continue;
 }
 
-static bool child_hear(const struct child *child, struct keeper_news *news)
+static bool child_hear(const struct child *child, struct reaper_news *news)
 {
     return TEMP_FAILURE_RETRY(read(child->fds[CHANNEL_NEWS], news, sizeof *news)) == sizeof *news;
 }
 
-static double seconds(struct timeval time)
-{
-    return time.tv_sec + time.tv_usec / 1e6;
-}
-
-/* Waits for the keeper's last word, and fills in the result. */
+/* Waits for the reaper's last word, and fills in the result. */
 static void child_finish(struct child *child)
 {
     struct process *process = &child->process;
-    struct keeper_news news;
-    struct rusage usage = {};
+    struct reaper_news news;
 
     if (!child_hear(child, &news)) {
-        /* Someone killed the keeper, so the child's group is all that we can still find. */
+        /* Someone killed the reaper, so the child's group is all that we can still find. */
         if (process->pid > 0)
             kill(-process->pid, SIGKILL);
-        news = (struct keeper_news){.wait_status = W_EXITCODE(0, SIGKILL), .killed = true};
+        news = (struct reaper_news){.wait_status = W_EXITCODE(0, SIGKILL), .killed = true};
     }
-    TEMP_FAILURE_RETRY(wait4(child->keeper, nullptr, 0, &usage));
-    child->keeper = 0;
+    TEMP_FAILURE_RETRY(waitpid(child->reaper, nullptr, 0));
+    child->reaper = 0;
     child_drain(child);
     channels_close_ours(child->fds);
     output_end(&process->out);
     output_end(&process->err);
     process->exit_status = WIFEXITED(news.wait_status) ? WEXITSTATUS(news.wait_status) : 0;
     process->signal = WIFSIGNALED(news.wait_status) ? WTERMSIG(news.wait_status) : 0;
-    process->cpu_s = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+
     process->killed = news.killed;
-    process->left_processes = news.left_processes;
+
     if (news.ended_us)
         process->elapsed_s = (news.ended_us - child->started_us) / 1e6;
 }
@@ -122,21 +116,23 @@ static void child_finish(struct child *child)
 static bool child_start(struct child *child, const struct process_options *options,
                         struct error *err)
 {
-    struct keeper_descriptors theirs;
-    struct keeper_news news = {.start_errno = ESRCH};
+    struct reaper_descriptors theirs;
+    struct reaper_news news = {.start_errno = ESRCH};
 
     if (!channels_open(options->input, child->fds, &theirs, err))
         return false;
     child->started_us = g_get_monotonic_time();
-    child->keeper = keeper_start(options, &theirs);
-    if (child->keeper < 0)
+    child->reaper = reaper_start(
+        &(struct reaper_command){options->command, options->environment, options->directory},
+        &theirs);
+    if (child->reaper < 0)
         news.start_errno = errno;
     channels_close_theirs(&theirs);
-    if (child->keeper > 0 && child_hear(child, &news) && news.start_errno == 0) {
+    if (child->reaper > 0 && child_hear(child, &news) && news.start_errno == 0) {
         child->process.pid = news.pid;
         return true;
     }
-    if (child->keeper > 0)
+    if (child->reaper > 0)
         child_finish(child);
     else
         channels_close_ours(child->fds);
@@ -153,8 +149,8 @@ struct process *process_start(struct process_pool *pool, const struct process_op
 
     child->process.data = options->data;
     child->poll = options->poll;
-    child->knocked = options->knocked;
-    child->door = options->knocked ? options->door : -1;
+    child->on_readable = options->on_readable;
+    child->watched_fd = options->on_readable ? options->watched_fd : -1;
     if (!child_start(child, options, err)) {
         process_free(&child->process);
         return nullptr;
@@ -180,7 +176,7 @@ static void pool_poll_children(struct process_pool *pool)
 /* Waits until the next poll is due at most. Returns a child that has ended, or NULL. */
 static struct child *pool_read(struct process_pool *pool)
 {
-    enum { DOOR = CHANNEL_COUNT, WATCHED_EACH };
+    enum { WATCHED_FD = CHANNEL_COUNT, WATCHED_EACH };
     unsigned count = pool->children->len * WATCHED_EACH;
     struct pollfd *watched = g_new(struct pollfd, count);
     int64_t wait_us = MAX(pool->next_poll_us - g_get_monotonic_time(), 0);
@@ -190,8 +186,9 @@ static struct child *pool_read(struct process_pool *pool)
         const struct child *child = pool->children->pdata[i / WATCHED_EACH];
         unsigned channel = i % WATCHED_EACH;
 
-        watched[i] = (struct pollfd){.fd = channel == DOOR ? child->door : child->fds[channel],
-                                     .events = POLLIN};
+        watched[i] =
+            (struct pollfd){.fd = channel == WATCHED_FD ? child->watched_fd : child->fds[channel],
+                            .events = POLLIN};
     }
     poll(watched, count, (wait_us + 999) / 1000);
     for (unsigned i = 0; i < count; i++) {
@@ -200,9 +197,9 @@ static struct child *pool_read(struct process_pool *pool)
 
         if (!watched[i].revents)
             continue;
-        if (channel == DOOR) {
+        if (channel == WATCHED_FD) {
             child_drain(child);
-            child->knocked(&child->process);
+            child->on_readable(&child->process);
         } else if (channel != CHANNEL_NEWS) {
             child_read(child, channel);
         } else if (!ended) {
@@ -230,22 +227,22 @@ struct process *process_pool_wait(struct process_pool *pool)
     return nullptr;
 }
 
-struct activity process_activity(const struct process *process)
+double process_cpu_s(const struct process *process)
 {
-    return tree_activity_below(((const struct child *)process)->keeper);
+    return tree_cpu_s(((const struct child *)process)->reaper);
 }
 
 GArray *process_pids(const struct process *process)
 {
-    return tree_descendants(((const struct child *)process)->keeper);
+    return tree_descendants(((const struct child *)process)->reaper);
 }
 
 void process_kill(struct process *process)
 {
-    pid_t keeper = ((struct child *)process)->keeper;
+    pid_t reaper = ((struct child *)process)->reaper;
 
-    if (keeper > 0)
-        kill(keeper, SIGTERM);
+    if (reaper > 0)
+        kill(reaper, SIGTERM);
 }
 
 char *process_excerpt(const struct process *process)

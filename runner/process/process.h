@@ -27,9 +27,10 @@ struct process_options {
     /* Called every PROCESS_POLL_MS while the child runs. It may call process_kill(). May be NULL.
      */
     void (*poll)(struct process *process);
-    /* Called when `door` can be read, once all that the child has printed is in. May be NULL. */
-    void (*knocked)(struct process *process);
-    int door;
+    /* Called when `watched_fd` can be read, once all that the child has printed is in. May be NULL.
+     */
+    void (*on_readable)(struct process *process);
+    int watched_fd;
     void *data; /* the caller's own */
 };
 
@@ -41,11 +42,10 @@ struct process {
     struct output out, err;
 
     /* Set once process_pool_wait() has returned it. */
-    int exit_status;     /* 0 if a signal ended it */
-    int signal;          /* 0 if it exited */
-    double cpu_s;        /* of the whole tree */
-    bool killed;         /* by process_kill() or an interrupt, before it could end */
-    bool left_processes; /* descendants outlived it by a second, and were killed */
+    int exit_status; /* 0 if a signal ended it */
+    int signal;      /* 0 if it exited */
+
+    bool killed; /* by process_kill() or an interrupt, before it could end */
 };
 
 struct process_pool *process_pool_new(void);
@@ -65,7 +65,7 @@ struct process *process_start(struct process_pool *pool, const struct process_op
 struct process *process_pool_wait(struct process_pool *pool);
 
 /* These three are for a running child and all its descendants, orphans included. */
-struct activity process_activity(const struct process *process);
+double process_cpu_s(const struct process *process);
 GArray *process_pids(const struct process *process);
 void process_kill(struct process *process);
 

@@ -14,7 +14,7 @@
 constexpr int OPEN_FOLDERS = 32;
 
 static char *folder;
-static pid_t owner, janitor;
+static pid_t owner, remover;
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
                         int type G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
@@ -33,12 +33,12 @@ static void remove_at_exit(void)
     if (getpid() != owner)
         return;
     scratch_remove(folder);
-    if (janitor > 0 && kill(janitor, SIGKILL) == 0)
-        waitpid(janitor, nullptr, 0);
+    if (remover > 0 && kill(remover, SIGKILL) == 0)
+        waitpid(remover, nullptr, 0);
 }
 
-/* Removes the folder once `lifeline` has no writer: when we and every keeper of ours have gone. */
-[[noreturn]] static void janitor_run(int lifeline)
+/* Removes the folder once `lifeline` has no writer: when we and every reaper of ours have gone. */
+[[noreturn]] static void remover_run(int lifeline)
 {
     sigset_t all;
     char byte;
@@ -53,17 +53,17 @@ static void remove_at_exit(void)
     _exit(EXIT_SUCCESS);
 }
 
-static bool janitor_start(void)
+static bool remover_start(void)
 {
     int lifeline[2];
 
     if (pipe2(lifeline, O_CLOEXEC) != 0)
         return false;
-    janitor = fork();
-    if (janitor == 0)
-        janitor_run(lifeline[0]);
+    remover = fork();
+    if (remover == 0)
+        remover_run(lifeline[0]);
     close(lifeline[0]);
-    return janitor > 0;
+    return remover > 0;
 }
 
 const char *scratch_folder(struct error *err)
@@ -82,7 +82,7 @@ const char *scratch_folder(struct error *err)
     folder = g_steal_pointer(&path);
     owner = getpid();
     atexit(remove_at_exit);
-    if (!janitor_start()) {
+    if (!remover_start()) {
         error_set(err, "cannot start a process: %s", strerror(errno));
         return nullptr;
     }

@@ -1,9 +1,9 @@
 #include "report/accepted.h"
 
+#include "model/policy.h"
 #include "model/text_file.h"
 #include "report/fingerprint.h"
 #include "report/formats.h"
-#include "report/policy.h"
 
 #include <string.h>
 

@@ -1,7 +1,5 @@
 #include "report/coverage.h"
 
-#include "report/group.h"
-
 struct gathering {
     GPtrArray *sites;
     GHashTable *by_id;

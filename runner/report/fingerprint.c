@@ -1,7 +1,6 @@
 #include "report/fingerprint.h"
 
 #include "model/json.h"
-#include "report/group.h"
 #include "symbols/names.h"
 
 /* A helper may be safe from one caller and not from the next, so the caller is part of it. */

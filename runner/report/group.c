@@ -2,45 +2,6 @@
 
 #include "report/advice.h"
 
-#include <inttypes.h>
-
-const struct location *finding_cause(const struct finding *finding)
-{
-    for (unsigned i = 0; i < finding->locations->len; i++) {
-        const struct location *location = finding->locations->pdata[i];
-
-        if (location->is_cause && stack_user_frame(location->stack))
-            return location;
-    }
-    return nullptr;
-}
-
-char *frame_identity(const struct frame *frame)
-{
-    if (!frame)
-        return g_strdup("");
-    if (frame->file)
-        return g_strdup_printf("%s:%d", frame->file, frame->line);
-    return g_strdup_printf("%s+%" PRIx64, frame->module ? frame->module : "", frame->offset);
-}
-
-int frame_compare(const struct frame *left, const struct frame *right)
-{
-    if (!left || !right)
-        return !left - !right;
-    if (!left->file != !right->file)
-        return !left->file - !right->file;
-
-    int order =
-        left->file ? g_strcmp0(left->file, right->file) : g_strcmp0(left->module, right->module);
-
-    if (order != 0)
-        return order;
-    if (left->file)
-        return left->line - right->line;
-    return (left->offset > right->offset) - (left->offset < right->offset);
-}
-
 static int group_compare(const void *left_item, const void *right_item)
 {
     const struct group *left = *(struct group *const *)left_item;

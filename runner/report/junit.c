@@ -1,7 +1,6 @@
 /* One test case for each trial, in the elements that both Ant's and Jenkins's schemas allow. */
 #include "report/formats.h"
 #include "report/text.h"
-#include "report/wording.h"
 
 struct cases {
     GString *xml;

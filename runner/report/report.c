@@ -1,18 +1,16 @@
 #include "report/report.h"
 
+#include "model/policy.h"
 #include "process/interrupt.h"
+#include "process/progress.h"
 #include "report/accepted.h"
 #include "report/destination.h"
 #include "report/formats.h"
-#include "report/policy.h"
-#include "report/progress.h"
 #include "report/text.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
-
-enum file { FILE_JSON, FILE_JUNIT, FILE_SARIF, FILE_HTML, FILE_ACCEPTED, FILE_COUNT };
 
 static void (*const writers[FILE_ACCEPTED])(GString *, const struct summary *) = {
     [FILE_JSON] = json_write,
@@ -21,39 +19,27 @@ static void (*const writers[FILE_ACCEPTED])(GString *, const struct summary *) =
     [FILE_HTML] = html_write,
 };
 
-static struct {
-    char *paths[FILE_COUNT];
-    char *accepted;
-    char **fail_on;
-    char *colour;
-    gboolean strict, verbose;
-} flags;
-
-static struct policy policy;
-static json_t *accepted_entries; /* of --accepted */
-static json_t *replaced_entries; /* those now in the file of --write-accepted */
-
-void report_add_flags(GOptionContext *context)
+void report_add_flags(struct report *report, GOptionContext *context)
 {
-    static const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_FILENAME, &flags.paths[FILE_JSON],
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_JSON],
          "Write the whole result as JSON; - is standard output", "FILE"},
-        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &flags.paths[FILE_JUNIT],
+        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_JUNIT],
          "Write JUnit XML, a test case for each trial", "FILE"},
-        {"sarif", 0, 0, G_OPTION_ARG_FILENAME, &flags.paths[FILE_SARIF],
+        {"sarif", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_SARIF],
          "Write SARIF, for code scanning", "FILE"},
-        {"html", 0, 0, G_OPTION_ARG_FILENAME, &flags.paths[FILE_HTML],
+        {"html", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_HTML],
          "Write a page of error-path coverage", "FILE"},
-        {"accepted", 0, 0, G_OPTION_ARG_FILENAME, &flags.accepted,
+        {"accepted", 0, 0, G_OPTION_ARG_FILENAME, &report->accepted,
          "Fail only on findings that are not in this file", "FILE"},
-        {"write-accepted", 0, 0, G_OPTION_ARG_FILENAME, &flags.paths[FILE_ACCEPTED],
+        {"write-accepted", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_ACCEPTED],
          "Accept every finding, and write them to this file", "FILE"},
-        {"fail-on", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags.fail_on,
+        {"fail-on", 0, 0, G_OPTION_ARG_STRING_ARRAY, &report->fail_on,
          "Also fail on these verdicts or kinds of note, such as aborted", "LIST"},
-        {"strict", 0, 0, G_OPTION_ARG_NONE, &flags.strict, "Make every note a finding", nullptr},
-        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &flags.verbose,
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &report->strict, "Make every note a finding", nullptr},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &report->verbose,
          "Show notes and accepted findings in full, and whole call stacks", nullptr},
-        {"color", 0, 0, G_OPTION_ARG_STRING, &flags.colour,
+        {"color", 0, 0, G_OPTION_ARG_STRING, &report->colour,
          "Colour the report: auto, always or never", "WHEN"},
         {0},
     };
@@ -61,67 +47,58 @@ void report_add_flags(GOptionContext *context)
     g_option_context_add_main_entries(context, entries, nullptr);
 }
 
-static bool colour_is(const char *choice)
+static bool colour_is(const struct report *report, const char *choice)
 {
-    return g_ascii_strcasecmp(flags.colour ? flags.colour : "auto", choice) == 0;
+    return g_ascii_strcasecmp(report->colour ? report->colour : "auto", choice) == 0;
 }
 
-static bool paths_check(struct error *err)
+static bool paths_check(const struct report *report, struct error *err)
 {
     for (int file = 0; file < FILE_COUNT; file++) {
-        const char *path = flags.paths[file];
+        const char *path = report->paths[file];
 
         if (!path)
             continue;
         if (!destination_check(path, err))
             return false;
         for (int other = 0; other < file; other++)
-            if (flags.paths[other] && destination_same(path, flags.paths[other]))
+            if (report->paths[other] && destination_same(path, report->paths[other]))
                 return error_set(err, "two reports would both be written to %s", path);
-        if (file != FILE_ACCEPTED && flags.accepted && destination_same(path, flags.accepted))
+        if (file != FILE_ACCEPTED && report->accepted && destination_same(path, report->accepted))
             return error_set(err, "a report would replace the accepted findings in %s", path);
     }
     return true;
 }
 
-bool report_prepare(struct error *err)
+bool report_prepare(struct report *report, struct error *err)
 {
-    const char *replaced = flags.paths[FILE_ACCEPTED];
+    const char *replaced = report->paths[FILE_ACCEPTED];
     struct error problem;
 
-    policy.strict = flags.strict;
-    for (char **words = flags.fail_on; words && *words; words++)
-        if (!policy_forbid(&policy, *words, &problem))
+    report->policy.strict = report->strict;
+    for (char **words = report->fail_on; words && *words; words++)
+        if (!policy_forbid(&report->policy, *words, &problem))
             return error_set(err, "--fail-on: %s", problem.message);
-    if (!colour_is("auto") && !colour_is("always") && !colour_is("never"))
-        return error_set(err, "--color takes auto, always or never, not '%s'", flags.colour);
-    if (!paths_check(err))
+    if (!colour_is(report, "auto") && !colour_is(report, "always") && !colour_is(report, "never"))
+        return error_set(err, "--color takes auto, always or never, not '%s'", report->colour);
+    if (!paths_check(report, err))
         return false;
     if (replaced && g_file_test(replaced, G_FILE_TEST_IS_REGULAR))
-        replaced_entries = accepted_load(replaced, err);
+        report->replaced_entries = accepted_load(replaced, err);
     else
-        replaced_entries = json_array();
-    if (replaced_entries && flags.accepted)
-        accepted_entries = accepted_load(flags.accepted, err);
-    return replaced_entries && (accepted_entries || !flags.accepted);
+        report->replaced_entries = json_array();
+    if (report->replaced_entries && report->accepted)
+        report->accepted_entries = accepted_load(report->accepted, err);
+    return report->replaced_entries && (report->accepted_entries || !report->accepted);
 }
 
-const char *report_find_output(bool (*matches)(const char *path, void *data), void *data)
+const char *report_find_output(const struct report *report,
+                               bool (*matches)(const char *path, void *data), void *data)
 {
     for (int file = 0; file < FILE_COUNT; file++)
-        if (flags.paths[file] && matches(flags.paths[file], data))
-            return flags.paths[file];
+        if (report->paths[file] && matches(report->paths[file], data))
+            return report->paths[file];
     return nullptr;
-}
-
-bool report_trial_fails(const struct trial *trial)
-{
-    return policy_fails(&policy, trial);
-}
-
-void report_apply_policy(struct trial *trial)
-{
-    policy_apply(&policy, trial);
 }
 
 static bool path_is_stdout(const char *path, void *unused G_GNUC_UNUSED)
@@ -129,21 +106,22 @@ static bool path_is_stdout(const char *path, void *unused G_GNUC_UNUSED)
     return destination_is_stdout(path);
 }
 
-static void print_to_terminal(const struct summary *summary, unsigned unused_entries)
+static void print_to_terminal(const struct report *report, const struct summary *summary,
+                              unsigned unused_entries)
 {
-    FILE *stream = report_find_output(path_is_stdout, nullptr) ? stderr : stdout;
+    FILE *stream = report_find_output(report, path_is_stdout, nullptr) ? stderr : stdout;
     const char *no_colour = g_getenv("NO_COLOR");
     bool can_colour = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     g_autoptr(GString) text = g_string_new(nullptr);
-    bool colour = colour_is("always") || (colour_is("auto") && can_colour);
-    const struct printer printer = {text, colour ? MEDIUM_COLOUR : MEDIUM_PLAIN, flags.verbose};
+    bool colour = colour_is(report, "always") || (colour_is(report, "auto") && can_colour);
+    const struct printer printer = {text, colour ? MEDIUM_COLOUR : MEDIUM_PLAIN, report->verbose};
 
     if (unused_entries > 0 && sweep_covers_all(summary->sweep)) {
         printer_put(
             &printer, STYLE_PLAIN,
             "%s: %u accepted finding%s not seen; --write-accepted brings the file up to date",
-            flags.accepted, unused_entries, unused_entries == 1 ? " was" : "s were");
+            report->accepted, unused_entries, unused_entries == 1 ? " was" : "s were");
         printer_end_line(&printer);
     }
     terminal_write(&printer, summary);
@@ -152,20 +130,21 @@ static void print_to_terminal(const struct summary *summary, unsigned unused_ent
 }
 
 /* Goes on after a failure, since the sweep may have taken hours. */
-static bool write_files(const struct summary *summary, json_t *to_accept, struct error *err)
+static bool write_files(const struct report *report, const struct summary *summary,
+                        json_t *to_accept, struct error *err)
 {
     bool all_written = true;
 
     for (int file = 0; file < FILE_COUNT; file++) {
         g_autoptr(GString) text = g_string_new(nullptr);
 
-        if (!flags.paths[file])
+        if (!report->paths[file])
             continue;
         if (file == FILE_ACCEPTED)
             accepted_write(text, to_accept);
         else
             writers[file](text, summary);
-        all_written &= destination_write(flags.paths[file], text, err);
+        all_written &= destination_write(report->paths[file], text, err);
     }
     return all_written;
 }
@@ -185,7 +164,7 @@ static int exit_status(const struct summary *summary, struct error *err)
     return -1;
 }
 
-int report_finish(struct sweep *sweep, struct error *err)
+int report_finish(struct report *report, struct sweep *sweep, struct error *err)
 {
     json_auto_t *to_accept = nullptr;
     unsigned unused_entries = 0;
@@ -195,20 +174,20 @@ int report_finish(struct sweep *sweep, struct error *err)
     /* Past a limit on file size, fail with an error and remove the unfinished file. */
     signal(SIGXFSZ, SIG_IGN);
     for (unsigned i = 0; i < sweep->trials->len; i++)
-        report_apply_policy(sweep->trials->pdata[i]);
-    if (flags.paths[FILE_ACCEPTED]) {
-        to_accept = accepted_collect(sweep, replaced_entries);
+        policy_apply(&report->policy, sweep->trials->pdata[i]);
+    if (report->paths[FILE_ACCEPTED]) {
+        to_accept = accepted_collect(sweep, report->replaced_entries);
         accepted_mark(to_accept, sweep);
-    } else if (accepted_entries) {
-        unused_entries = accepted_mark(accepted_entries, sweep);
+    } else if (report->accepted_entries) {
+        unused_entries = accepted_mark(report->accepted_entries, sweep);
     }
     summary_init(&summary, sweep);
 
     /* Files come first, so that a closed pipe on standard output cannot cost them. */
-    bool written = write_files(&summary, to_accept, err);
+    bool written = write_files(report, &summary, to_accept, err);
     int status = written ? exit_status(&summary, err) : -1;
 
-    print_to_terminal(&summary, unused_entries);
+    print_to_terminal(report, &summary, unused_entries);
     summary_clear(&summary);
     return status;
 }

@@ -4,25 +4,36 @@
  * --strict, --verbose (-v) and --color. */
 #pragma once
 
-#include "model/model.h"
+#include "model/policy.h"
+#include <jansson.h>
 
-void report_add_flags(GOptionContext *context);
+enum file { FILE_JSON, FILE_JUNIT, FILE_SARIF, FILE_HTML, FILE_ACCEPTED, FILE_COUNT };
+
+/* Start with all zeros. */
+struct report {
+    char *paths[FILE_COUNT];
+    char *accepted;
+    char **fail_on;
+    char *colour;
+    gboolean strict, verbose;
+
+    /* Set by report_prepare(). */
+    struct policy policy;
+    json_t *accepted_entries; /* of --accepted */
+    json_t *replaced_entries; /* those now in the file of --write-accepted */
+};
+
+void report_add_flags(struct report *report, GOptionContext *context);
 
 /* Checks those flags, reads the accepted findings and refuses paths that cannot be written. Call
  * it before any long work. */
-[[nodiscard]] bool report_prepare(struct error *err);
+[[nodiscard]] bool report_prepare(struct report *report, struct error *err);
 
 /* The first path to be written that `matches`, or NULL. */
-const char *report_find_output(bool (*matches)(const char *path, void *data), void *data);
-
-/* Whether `trial` has anything that is a finding under --strict and --fail-on, and so is worth a
- * confirming run. The judge itself need not know those flags. */
-bool report_trial_fails(const struct trial *trial);
-
-/* Makes those findings now. report_finish() does so in any case. */
-void report_apply_policy(struct trial *trial);
+const char *report_find_output(const struct report *report,
+                               bool (*matches)(const char *path, void *data), void *data);
 
 /* Applies the flags to `sweep`, prints the terminal report and writes the files. Returns the exit
  * status (0, 1, or 128 plus the signal after an interrupt), or -1 after filling `err` if a file
  * could not be written or nothing could be judged. */
-int report_finish(struct sweep *sweep, struct error *err);
+int report_finish(struct report *report, struct sweep *sweep, struct error *err);

@@ -2,8 +2,6 @@
 
 #include "report/text.h"
 
-#include <string.h>
-
 static const char *why_no_pass(const struct summary *summary)
 {
     const struct sweep *sweep = summary->sweep;

@@ -1,10 +1,8 @@
 #include "sweep/confirm.h"
 
-#include "report/report.h"
-
-bool confirm_is_wanted(const struct trial *trial)
+bool confirm_is_wanted(const struct harness *harness, const struct trial *trial)
 {
-    return report_trial_fails(trial) || trial->verdict == VERDICT_NOT_REACHED;
+    return policy_fails(harness->options->policy, trial) || trial->verdict == VERDICT_NOT_REACHED;
 }
 
 static char *cause_of(const struct trial *trial, const struct finding *finding)
@@ -24,12 +22,12 @@ static char *cause_of(const struct trial *trial, const struct finding *finding)
     return g_string_free(cause, FALSE);
 }
 
-static bool is_known(const struct confirmer *confirmer, const struct trial *trial)
+static bool is_known(GHashTable *confirmed, const struct trial *trial)
 {
     for (unsigned index = 0; index < trial->findings->len; index++) {
         g_autofree char *cause = cause_of(trial, trial->findings->pdata[index]);
 
-        if (!g_hash_table_contains(confirmer->confirmed, cause))
+        if (!g_hash_table_contains(confirmed, cause))
             return false;
     }
     return trial->findings->len > 0;
@@ -43,23 +41,7 @@ static bool has_kind(const GPtrArray *findings, enum finding_kind kind)
     return false;
 }
 
-static void give_up_on(struct trial *trial, char *reason)
-{
-    g_free(trial->reason);
-    trial->reason = reason;
-    trial->verdict = VERDICT_INCONCLUSIVE;
-    g_ptr_array_set_size(trial->notes, 0);
-    while (trial->findings->len > 0) {
-        struct finding *finding = g_ptr_array_steal_index(trial->findings, 0);
-        g_autofree char *message = finding->message;
-
-        finding->message = g_strconcat("seen only once: ", message, nullptr);
-        g_ptr_array_add(trial->notes, finding);
-    }
-}
-
-static void keep_what_repeats(struct confirmer *confirmer, struct trial *trial,
-                              const struct trial *again)
+static void keep_what_repeats(GHashTable *confirmed, struct trial *trial, const struct trial *again)
 {
     bool had_findings = trial->findings->len > 0;
 
@@ -67,25 +49,24 @@ static void keep_what_repeats(struct confirmer *confirmer, struct trial *trial,
         const struct finding *finding = trial->findings->pdata[index];
 
         if (has_kind(again->findings, finding->kind))
-            g_hash_table_add(confirmer->confirmed, cause_of(trial, finding));
+            g_hash_table_add(confirmed, cause_of(trial, finding));
         else
             g_ptr_array_remove_index(trial->findings, index);
     }
     if (had_findings && trial->findings->len == 0)
-        give_up_on(trial, g_strdup("its finding did not repeat in a second run"));
+        trial_withdraw(trial, g_strdup("its finding did not repeat in a second run"));
 }
 
 /* Sets `*again`, to NULL if the run was cut off. */
-static bool run_again(const struct confirmer *confirmer, const struct request *request,
+static bool run_again(const struct harness *harness, const struct request *request,
                       struct trial **again, struct error *err)
 {
-    struct batch batch = confirmer->batch;
+
     struct outcome *outcome;
 
-    batch.patience = patience_doubled(batch.patience);
-    if (!restart_engine_run_one(batch, request, &outcome, err))
+    if (!restart_engine_run_one(harness_confirming(harness), request, &outcome, err))
         return false;
-    *again = outcome ? judge(confirmer->baseline, outcome, confirmer->symbols) : nullptr;
+    *again = outcome ? judge(harness->baseline, outcome, harness->symbols) : nullptr;
     outcome_free(outcome);
     return true;
 }
@@ -100,17 +81,16 @@ static bool is_overruled(const struct trial *trial, const struct trial *again)
            !trial_was_judged(trial);
 }
 
-bool confirm_trial(struct confirmer *confirmer, const struct request *request, struct trial **trial,
-                   struct error *err)
+bool confirm_trial(const struct harness *harness, GHashTable *confirmed,
+                   const struct request *request, struct trial **trial, struct error *err)
 {
-    if (!confirmer->confirmed)
-        confirmer->confirmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
-    for (bool is_first = true; confirm_is_wanted(*trial) && !is_known(confirmer, *trial);
+
+    for (bool is_first = true; confirm_is_wanted(harness, *trial) && !is_known(confirmed, *trial);
          is_first = false) {
         enum verdict verdict = (*trial)->verdict;
         struct trial *again;
 
-        if (!run_again(confirmer, request, &again, err))
+        if (!run_again(harness, request, &again, err))
             return false;
         if (again && is_first && is_overruled(*trial, again)) {
             trial_free(*trial);
@@ -118,22 +98,17 @@ bool confirm_trial(struct confirmer *confirmer, const struct request *request, s
             continue;
         }
         if (!again && trial_was_judged(*trial))
-            give_up_on(*trial, g_strdup_printf("it was %s, with no time left for a second run",
-                                               verdict_names[verdict]));
+            trial_withdraw(*trial, g_strdup_printf("it was %s, with no time left for a second run",
+                                                   verdict_names[verdict]));
         else if (again && again->verdict != verdict)
-            give_up_on(*trial,
-                       g_strdup_printf("it was %s, and then %s in a second run",
-                                       verdict_names[verdict], verdict_names[again->verdict]));
+            trial_withdraw(*trial,
+                           g_strdup_printf("it was %s, and then %s in a second run",
+                                           verdict_names[verdict], verdict_names[again->verdict]));
         else if (again)
-            keep_what_repeats(confirmer, *trial, again);
+            keep_what_repeats(confirmed, *trial, again);
         if (again)
             trial_free(again);
         break;
     }
     return true;
-}
-
-void confirmer_clear(struct confirmer *confirmer)
-{
-    g_clear_pointer(&confirmer->confirmed, g_hash_table_unref);
 }

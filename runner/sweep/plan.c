@@ -152,7 +152,7 @@ static int likely_error(const struct site_total *total, struct symbols *symbols)
 static uint64_t dependable_calls(const struct baseline *baseline, const struct site_total *total)
 {
     const struct site_total *again =
-        trace_total(baseline->again->trace, total->rank, total->site->id);
+        recordings_total(baseline->again->recordings, total->rank, total->site->id);
 
     if (!function_repeats_alike(site_function(total->site)) || !again)
         return 1;
@@ -240,12 +240,12 @@ static int compare_tiers(const void *left, const void *right)
 GPtrArray *plan_make(const struct baseline *baseline, const struct plan_options *options,
                      struct symbols *symbols, const char *test, struct sweep *sweep)
 {
-    const struct trace *trace = baseline->clean->trace;
+    const struct recordings *recordings = baseline->clean->recordings;
     GPtrArray *plan = g_ptr_array_new_with_free_func(planned_trial_free);
     g_autoptr(GHashTable) listed = g_hash_table_new(g_int64_hash, g_int64_equal);
 
-    for (unsigned index = 0; index < trace->totals->len; index++) {
-        const struct site_total *total = trace->totals->pdata[index];
+    for (unsigned index = 0; index < recordings->totals->len; index++) {
+        const struct site_total *total = recordings->totals->pdata[index];
 
         if ((site_function(total->site)->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS)) ||
             (options->rank != NO_RANK && total->rank != options->rank))
@@ -255,8 +255,8 @@ GPtrArray *plan_make(const struct baseline *baseline, const struct plan_options 
         const char *skipped = reason_to_skip(total, stack, options);
         struct planned_trial first = {.total = total,
                                       .stack = stack,
-                                      .rank =
-                                          trace->has_ranks ? MAX(total->rank, NO_RANK) : NO_RANK,
+                                      .rank = recordings->has_ranks ? MAX(total->rank, NO_RANK)
+                                                                    : NO_RANK,
                                       .call = 1};
         bool is_new = list_site(listed, &first, skipped, test, sweep);
 

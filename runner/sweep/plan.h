@@ -1,8 +1,8 @@
 /* Chooses the trials of a sweep from its clean run. It starts nothing. */
 #pragma once
 
+#include "engine/baseline.h"
 #include "function_set.h"
-#include "sweep/baseline.h"
 
 enum depth { DEPTH_QUICK, DEPTH_NORMAL, DEPTH_THOROUGH };
 

@@ -20,7 +20,7 @@ static GPtrArray *source_read(const char *path)
     return lines;
 }
 
-const GPtrArray *source_lines(const char *path)
+static const GPtrArray *source_lines(const char *path)
 {
     static GHashTable *files;
 

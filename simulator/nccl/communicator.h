@@ -1,7 +1,7 @@
 /* One rank's end of a communicator. Its peers are in this process or in others on this machine. */
 #pragma once
 
-#include "nccl/mail.h"
+#include "nccl/mailbox.h"
 #include "state/stream.h"
 
 constexpr int NCCL_CUDA_ERROR = STATUS_ncclUnhandledCudaError;
@@ -35,12 +35,6 @@ struct communicator {
 
 LIST_HEAD(communicator_list, communicator);
 extern struct communicator_list communicators;
-
-/* `config` is an ncclConfig_t or NULL. The communicator has no ranks yet. */
-struct communicator *communicator_create(int device, const void *config, bool is_blocking);
-
-/* Gives it its place, and meets the peers that are in this process. */
-void communicator_join(struct communicator *self, struct gathering gathering, int rank, int size);
 
 /* 0, ncclInProgress until it has met every peer, or its asynchronous error. */
 int communicator_state(const struct communicator *self);

@@ -3,6 +3,7 @@
 #include "cuda/allocations.h"
 #include "libraries/distributions.h"
 #include "nccl/communicator.h"
+#include "nccl/mail.h"
 #include "state/bytes.h"
 #include "state/monitor.h"
 

@@ -2,6 +2,8 @@
 #include "libraries/distributions.h"
 #include "nccl/communicator.h"
 #include "nccl/group.h"
+#include "nccl/mail.h"
+#include "nccl/membership.h"
 #include "nccl/sockets.h"
 #include "state/monitor.h"
 

@@ -1,11 +1,11 @@
 /* One libFuzzer entry point for each parser. Each gives what was parsed to the code that uses it.
  */
+#include "judge/judge.h"
 #include "model/json.h"
+#include "recording/replay.h"
 #include "report/accepted.h"
-#include "run/replay.h"
 #include "spec.h"
 #include "survey.h"
-#include "sweep/judge.h"
 #include "symbol_table.h"
 
 static struct error err;
@@ -79,7 +79,7 @@ static struct outcome *outcome_of(const char *bytes, size_t size, int exit_statu
 
     if (recording)
         g_ptr_array_add(processes, recording);
-    *outcome = (struct outcome){.trace = trace_new(processes),
+    *outcome = (struct outcome){.recordings = recordings_new(processes),
                                 .exit_status = exit_status,
                                 .out = g_strdup(""),
                                 .err = g_strdup(""),

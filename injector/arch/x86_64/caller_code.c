@@ -1,4 +1,4 @@
-#include "record/caller_code.h"
+#include "arch/caller_code.h"
 
 #include <Zydis/Zydis.h>
 
@@ -239,5 +239,5 @@ enum status_use status_use_at(const uintptr_t *returns, size_t count)
         if (use != STATUS_USE_DROPPED)
             return use;
     }
-    return search.has_stored ? STATUS_USE_SHELVED : STATUS_USE_DROPPED;
+    return search.has_stored ? STATUS_USE_STORED : STATUS_USE_DROPPED;
 }

@@ -1,6 +1,8 @@
 /* The code that a patched function jumps to, and the data that it reads. Also read by hook.S. */
 #pragma once
 
+#include "catalog_ids.h"
+
 #define HOOK_ORIGINAL 8
 #define HOOK_COUNTER 16
 #define HOOK_STACK_WORDS 24
@@ -58,6 +60,21 @@ void hook_full(void);
  * `return_slot`. If hook_count() counted the call, `counted` and `number` say so. */
 uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
                        struct counter *counted, uint64_t number);
+
+/* Lays those out as a call's words. */
+static inline void hook_gather_words(uint64_t *words, const uint64_t *registers,
+                                     void *const *return_slot, unsigned stack_words)
+{
+    __builtin_memcpy(words, registers, CALL_REGISTER_WORDS * sizeof *registers);
+    for (unsigned index = 0; index < stack_words; index++)
+        words[CALL_REGISTER_WORDS + index] = (uintptr_t)return_slot[1 + index];
+}
+
+/* Where a call has left its return address, given the caller's stack pointer. */
+static inline void *const *hook_return_slot(uintptr_t caller_stack)
+{
+    return (void *const *)caller_stack - 1;
+}
 
 /* Calls the original with the given register and stack words. */
 uint64_t hook_forward(const struct hook *hook, const uint64_t *words);

@@ -7,6 +7,12 @@
 
 #define SYSTEM_CALL_ARCH AUDIT_ARCH_X86_64
 
+constexpr int PAGE_BYTES = 4096;
+
+/* Calls that newer processors have only in their general forms. */
+#define SYSTEM_CALLS_THAT_ONLY_LOOK SYS_stat, SYS_lstat, SYS_access, SYS_readlink
+#define SYSTEM_CALL_DUP2 SYS_dup2
+
 struct system_call {
     long number;
     long arguments[6];

@@ -1,8 +1,0 @@
-/* FAULT_CONTROL: a thread that takes new rules from `gpufault set`. */
-#pragma once
-
-#include "error.h"
-
-[[nodiscard]] bool control_start(struct error *err);
-bool control_has_started(void);
-void control_after_fork_in_child(void);

@@ -1,7 +1,0 @@
-/* A real kernel fault on a real GPU. */
-#pragma once
-
-#include "invocation.h"
-
-/* Launches a kernel that traps, in place of the call's own. Stops the process if it cannot. */
-void trap_launch(const struct invocation *invocation);

@@ -1,0 +1,15 @@
+/* The injector's end of fork_channel.h. */
+#pragma once
+
+#include "fork_channel.h"
+
+/* Offers a trial to the engine. If that is accepted, channel_end() must follow. */
+bool channel_begin(const char *folder, unsigned trial);
+
+/* Says what keeps the trial from being forked, such as "another thread". */
+void channel_give_up(const char *reason);
+
+void channel_end(int wait_status);
+
+/* Ends a forked trial that cannot go on as a restarted one would. Safe in a signal handler. */
+[[noreturn]] void channel_abandon(const char *reason, const char *detail);

@@ -1,0 +1,30 @@
+/* A rule that is in force, with what has become of it. */
+#pragma once
+
+#include "arch/hook.h"
+#include "base/invocation.h"
+#include "tally.h"
+
+#include <pthread.h>
+
+/* Bits. */
+enum rule_origin {
+    RULE_FROM_SPEC = 1,
+    RULE_FROM_CONTROL = 2,
+    RULE_FROM_TEST = 4, /* gf_arm() */
+    RULE_FROM_LOOP = 8, /* GF_FOR_EACH_FAULT */
+    RULE_FROM_ANYWHERE = 15,
+};
+
+struct live_rule {
+    struct rule rule;
+    struct counter *counter;
+    enum rule_origin origin;
+    size_t position;              /* in its spec */
+    struct tallied_rule *tallied; /* where `gpufault run` looks for a fault, or NULL */
+    pthread_t thread;             /* that added it */
+    uint64_t start_ns;
+    _Atomic uint64_t fired;
+    /* For saying why it never fired. */
+    atomic_bool was_filtered, was_overtaken;
+};

@@ -1,0 +1,292 @@
+#include "rules/rules.h"
+
+#include "base/process.h"
+#include "hash.h"
+#include "intercept/routes.h"
+#include "rules/announce.h"
+#include "rules/filter.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+constexpr int MAX_LIVE_RULES = 2 * SPEC_MAX_RULES;
+/* In `options_of`, beside the OPTION_* bits. */
+constexpr int HAS_RULE = 1 << 30;
+
+#define UNLOCKED PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
+
+static pthread_rwlock_t lock = UNLOCKED;
+static struct live_rule *rules[MAX_LIVE_RULES];
+static size_t rule_count;
+
+/* hook_count() reaches these with no lock, so they are never freed, and are reused in turn. */
+static struct counter counters[MAX_LIVE_RULES];
+static bool counter_is_taken[MAX_LIVE_RULES];
+
+static atomic_uint options_of[FUNCTION_COUNT];
+static atomic_bool was_nested[FUNCTION_COUNT];
+
+static atomic_uint unsettled_faults;
+
+atomic_uint rules_pause_depth;
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+static void restart(struct live_rule *live)
+{
+    live->counter->calls = 0;
+    live->counter->quiet_until = 0;
+    live->fired = 0;
+    live->start_ns = now_ns();
+}
+
+static struct counter *take_counter(void)
+{
+    static size_t next;
+
+    while (counter_is_taken[next])
+        next = (next + 1) % MAX_LIVE_RULES;
+
+    struct counter *counter = &counters[next];
+
+    counter_is_taken[next] = true;
+    next = (next + 1) % MAX_LIVE_RULES;
+    return counter;
+}
+
+bool rules_have_room(const struct spec *spec, enum rule_origin replaced, struct error *err)
+{
+    size_t count = spec->rule_count;
+
+    for (size_t index = 0; index < rule_count; index++)
+        count += !(rules[index]->origin & replaced);
+    return count <= MAX_LIVE_RULES ||
+           error_set(err, "at most %d rules can be in force at once", MAX_LIVE_RULES);
+}
+
+static void drop(enum rule_origin origins, struct function_set *changed)
+{
+    size_t kept = 0;
+
+    for (size_t index = 0; index < rule_count; index++) {
+        struct live_rule *live = rules[index];
+
+        if (!(live->origin & origins)) {
+            rules[kept++] = live;
+            continue;
+        }
+        function_set_join(changed, &live->rule.functions);
+        counter_is_taken[live->counter - counters] = false;
+        rule_free(&live->rule);
+        free(live);
+    }
+    rule_count = kept;
+}
+
+static void add(struct spec *spec, enum rule_origin origin, struct function_set *changed)
+{
+    bool is_tallied =
+        origin == RULE_FROM_SPEC && process_tally && tally_is_for(process_tally, spec);
+
+    for (size_t index = 0; index < spec->rule_count; index++) {
+        struct live_rule *live = process_allocate(sizeof *live);
+
+        *live = (struct live_rule){
+            .rule = spec->rules[index],
+            .counter = take_counter(),
+            .origin = origin,
+            .position = index,
+            .tallied = is_tallied ? &process_tally->rules[index] : nullptr,
+            .thread = pthread_self(),
+        };
+        restart(live);
+        function_set_join(changed, &live->rule.functions);
+        rules[rule_count++] = live;
+    }
+    spec->rule_count = 0;
+}
+
+static void summarise(enum function_id function)
+{
+    struct counter *counter = nullptr;
+    unsigned options = 0, count = 0;
+
+    for (size_t index = 0; index < rule_count; index++) {
+        if (function_set_has(&rules[index]->rule.functions, function)) {
+            options |= rules[index]->rule.options | HAS_RULE;
+            counter = rules[index]->counter;
+            count++;
+        }
+    }
+    atomic_store_explicit(&options_of[function], options, memory_order_release);
+    routes_set_rules(function, count > 0,
+                     count == 1 && !(options & (OPTION_FILTERS | OPTION_NESTED)) ? counter
+                                                                                 : nullptr);
+}
+
+void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origin origin)
+{
+    struct function_set changed = {};
+
+    pthread_rwlock_wrlock(&lock);
+    drop(replaced, &changed);
+    add(spec, origin, &changed);
+    FOR_EACH_FUNCTION (function, &changed)
+        summarise(function);
+    pthread_rwlock_unlock(&lock);
+    routes_update();
+}
+
+void rules_each(enum rule_origin origins, void (*visit)(const struct live_rule *, void *data),
+                void *data)
+{
+    pthread_rwlock_rdlock(&lock);
+    for (size_t index = 0; index < rule_count; index++)
+        if (rules[index]->origin & origins)
+            visit(rules[index], data);
+    pthread_rwlock_unlock(&lock);
+}
+
+bool rules_saw_nested(const struct rule *rule)
+{
+    FOR_EACH_FUNCTION (function, &rule->functions)
+        if (was_nested[function])
+            return true;
+    return false;
+}
+
+/* Reading first keeps the cache line shared between threads. */
+static void raise_flag(atomic_bool *flag)
+{
+    if (!atomic_load_explicit(flag, memory_order_relaxed))
+        *flag = true;
+}
+
+static bool is_due(const struct live_rule *live, uint64_t number)
+{
+    const struct rule *rule = &live->rule;
+    uint64_t stream = hash_step(process_stream(), live->position);
+
+    if (number == 1 && live->tallied)
+        live->tallied->has_matched = true;
+    if (number >= live->counter->quiet_until)
+        live->counter->quiet_until = trigger_quiet_until(&rule->trigger, stream, number);
+    return trigger_selects(&rule->trigger, stream, number) && number > rule->after_calls &&
+           (rule->after_ns == 0 || now_ns() - live->start_ns >= rule->after_ns);
+}
+
+/* Returns which of the rule's faults this is, or 0 if it has had its share. */
+static uint64_t take_fault(struct live_rule *live)
+{
+    uint64_t limit = live->rule.options & OPTION_MAX ? live->rule.max_faults : UINT64_MAX;
+    uint64_t fired = live->fired;
+
+    while (fired < limit)
+        if (atomic_compare_exchange_weak(&live->fired, &fired, fired + 1))
+            return fired + 1;
+    return 0;
+}
+
+/* A delayed call is still under way after a reset, and then fails as any later call might. */
+static bool is_awaited(const struct selection *selection)
+{
+    return (selection->fault.sticky || selection->fault.deferred) &&
+           !(selection->options & (OPTION_DELAY | OPTION_HANG));
+}
+
+void rules_settle(const struct selection *selection)
+{
+    if (is_awaited(selection))
+        unsettled_faults--;
+}
+
+void rules_await_faults(void)
+{
+    while (unsettled_faults > 0)
+        sched_yield();
+}
+
+static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t number,
+                 struct selection *selection)
+{
+    const struct function *function = call_function(&invocation->call);
+    const struct rule *rule = &live->rule;
+    uint64_t ordinal = take_fault(live);
+
+    if (ordinal == 0)
+        return false;
+    *selection = (struct selection){
+        .fault.error = rule_error_code(rule, function),
+        .fault.number = number,
+        .fault.sticky = rule_is_sticky(rule, function),
+        .fault.deferred = rule->options & (OPTION_ASYNC | OPTION_TRAP),
+        .fault.poisoned = rule->options & OPTION_POISON,
+        .options = rule->options,
+        .delay_ns = rule->delay_ns,
+    };
+    if (is_awaited(selection))
+        unsettled_faults++;
+    announce_fault(live, invocation, &selection->fault, ordinal);
+    return true;
+}
+
+bool rules_select(struct invocation *invocation, const struct counter *counted, uint64_t number,
+                  struct selection *selection)
+{
+    unsigned function = invocation->call.symbol->function, options = options_of[function];
+    bool has_fired = false;
+    struct facts facts;
+
+    if (options == 0 || rules_pause_depth > 0)
+        return false;
+    if (invocation->nested)
+        raise_flag(&was_nested[function]);
+    if (invocation->nested && !(options & OPTION_NESTED))
+        return false;
+    filter_gather(&facts, invocation, options);
+    pthread_rwlock_rdlock(&lock);
+    for (size_t index = 0; index < rule_count; index++) {
+        struct live_rule *live = rules[index];
+
+        if (!function_set_has(&live->rule.functions, function) ||
+            (invocation->nested && !(live->rule.options & OPTION_NESTED)))
+            continue;
+        if (!filter_passes(live, &facts)) {
+            raise_flag(&live->was_filtered);
+            continue;
+        }
+
+        uint64_t own_number = live->counter == counted ? number : ++live->counter->calls;
+
+        if (!is_due(live, own_number))
+            continue;
+        if (has_fired)
+            raise_flag(&live->was_overtaken);
+        else
+            has_fired = fire(live, invocation, own_number, selection);
+    }
+    pthread_rwlock_unlock(&lock);
+    return has_fired;
+}
+
+void rules_count_earlier_calls(uint64_t calls)
+{
+    for (size_t index = 0; index < rule_count; index++)
+        if (rules[index]->origin == RULE_FROM_SPEC)
+            rules[index]->counter->calls = calls;
+}
+
+void rules_after_fork_in_child(void)
+{
+    /* Threads that the child does not have may have been reading. */
+    lock = (pthread_rwlock_t)UNLOCKED;
+    unsettled_faults = 0;
+    for (size_t index = 0; index < rule_count; index++)
+        restart(rules[index]);
+}

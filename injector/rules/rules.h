@@ -1,0 +1,43 @@
+/* The rules in force, with their counters. Changing them needs LOCK_ROUTES. */
+#pragma once
+
+#include "rules/live_rule.h"
+
+/* A fault that is to be injected, with what it needs from a rule that may be gone by then. */
+struct selection {
+    struct fault fault;
+    unsigned options;
+    uint64_t delay_ns;
+};
+
+[[nodiscard]] bool rules_have_room(const struct spec *spec, enum rule_origin replaced,
+                                   struct error *err);
+
+/* Drops the rules from `replaced`, and moves those of `spec` in. */
+void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origin origin);
+
+void rules_each(enum rule_origin origins, void (*visit)(const struct live_rule *, void *data),
+                void *data);
+
+/* Whether one of NVIDIA's libraries has called a function of this rule. */
+bool rules_saw_nested(const struct rule *rule);
+
+/* Counts the call for every rule that matches it. If one fires, announces that and fills
+ * `selection`. `counted` is a counter that has already given the call `number`, or NULL. */
+bool rules_select(struct invocation *invocation, const struct counter *counted, uint64_t number,
+                  struct selection *selection);
+
+/* Must follow, once the selected fault has left its state behind. */
+void rules_settle(const struct selection *selection);
+
+/* Waits until other threads' faults have done so, so that undoing that state is final. */
+void rules_await_faults(void);
+
+/* Has the rules from the spec count as if it had seen this many calls. */
+void rules_count_earlier_calls(uint64_t calls);
+
+/* While the depth is above 0, no rule counts or fires. */
+extern atomic_uint rules_pause_depth;
+
+/* The configuration lock was held across the fork, so no change was under way. */
+void rules_after_fork_in_child(void);

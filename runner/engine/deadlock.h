@@ -1,0 +1,8 @@
+/* Whether the processes of a run are all waiting for one another. */
+#pragma once
+
+#include "recording/recordings.h"
+
+/* True if nothing in `pids` can wake by itself: each process is in a wait that has no time limit,
+ * or waits for other NCCL ranks. False when that cannot be seen. */
+bool deadlock_holds(const struct recordings *recordings, const GArray *pids);

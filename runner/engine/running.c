@@ -1,0 +1,107 @@
+#include "engine/running.h"
+
+#include "process/interrupt.h"
+#include "process/scratch.h"
+
+#include <errno.h>
+
+bool engine_must_stop(int64_t deadline_us)
+{
+    return interrupt_signal() || (deadline_us && g_get_monotonic_time() >= deadline_us);
+}
+
+bool running_init(struct running *running, const struct batch *batch, struct error *err)
+{
+    const char *scratch = scratch_folder(err);
+
+    *running = (struct running){.batch = batch};
+    if (!scratch)
+        return false;
+
+    g_autofree char *folder = g_build_filename(scratch, "run-XXXXXX", nullptr);
+
+    if (!g_mkdtemp(folder))
+        return error_set(err, "cannot make a folder in %s: %s", scratch, g_strerror(errno));
+    running->watchdog.folder = running->folder = g_steal_pointer(&folder);
+    running->watchdog.limits = batch->limits;
+    if (batch->subject->criteria)
+        running->watchdog.timeout_s = batch->subject->criteria->timeout_s;
+    return true;
+}
+
+void running_clear(struct running *running)
+{
+    if (running->folder)
+        scratch_remove(running->folder);
+    g_free(running->folder);
+}
+
+void running_poll(struct process *process)
+{
+    struct running *running = process->data;
+
+    if (engine_must_stop(running->batch->deadline_us))
+        process_kill(process);
+    else
+        watchdog_poll(&running->watchdog, process);
+}
+
+static char **running_environment(const struct running *running, const struct request *request)
+{
+    char **environment = g_strdupv(running->batch->subject->environment);
+
+    environment = g_environ_setenv(environment, RECORDING_VARIABLE, running->folder, TRUE);
+    if (request->spec)
+        environment = g_environ_setenv(environment, "FAULT_SPEC", request->spec, TRUE);
+    for (char **variable = request->variables; variable && *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+    return environment;
+}
+
+bool running_start(struct running *running, struct process_pool *pool,
+                   const struct request *request, struct process_options options, struct error *err)
+{
+    const struct subject *subject = running->batch->subject;
+    g_auto(GStrv) environment = running_environment(running, request);
+
+    options.command = subject->command;
+    options.environment = environment;
+    options.directory = subject->directory;
+    options.input = subject->input;
+    options.data = running;
+    return process_start(pool, &options, err) != nullptr;
+}
+
+struct outcome *running_outcome(const struct process *process, const char *folder)
+{
+    const struct running *running = process->data;
+    const struct watchdog *watchdog = &running->watchdog;
+    const struct criteria *criteria = running->batch->subject->criteria;
+    struct outcome *outcome = g_new(struct outcome, 1);
+
+    *outcome = (struct outcome){
+        .recordings = recordings_load(folder),
+        .engine = ENGINE_RESTART,
+        .exit_status = process->exit_status,
+        .signal = process->signal,
+        .timed_out = watchdog->timed_out,
+        .hang = watchdog->hang,
+        .was_cut_off = process->killed && !watchdog->hang,
+        .duration_s = process->elapsed_s,
+        .quiet_s = MAX(watchdog->longest_quiet_s, process->elapsed_s - watchdog->progress_s),
+        .out = output_text(&process->out),
+        .err = output_text(&process->err),
+        .injector = g_strdup(process->err.injector ? process->err.injector->str : ""),
+        .excerpt = process_excerpt(process),
+    };
+    if (criteria) {
+        g_autofree char *output = g_strconcat(outcome->out, outcome->err, nullptr);
+
+        outcome->test_verdict =
+            criteria_apply(criteria, outcome->exit_status, outcome->signal, output);
+    }
+    return outcome;
+}

@@ -1,0 +1,111 @@
+#include "engine/watchdog.h"
+
+#include "engine/deadlock.h"
+
+#include <unistd.h>
+
+static const double STUCK_S = 2, QUIET_S = 8, LOOK_INTERVAL_S = 0.25, TIME_FOR_STACKS_S = 0.1;
+
+struct time_limits time_limits_for(const struct outcome *clean, double timeout_s)
+{
+    struct time_limits limits = {.stuck_s = STUCK_S + 3 * clean->quiet_s,
+                                 .quiet_s = QUIET_S + 10 * clean->quiet_s,
+                                 .progress_limit = 100,
+                                 .overtime_s = 10 * clean->duration_s};
+
+    for (unsigned index = 0; index < clean->recordings->processes->len; index++) {
+        const struct recording *process = clean->recordings->processes->pdata[index];
+
+        limits.progress_limit += 2 * process->header->progress;
+    }
+    if (timeout_s > 0)
+        limits.stuck_s = limits.quiet_s = timeout_s;
+    return limits;
+}
+
+struct time_limits time_limits_doubled(struct time_limits limits)
+{
+    limits.stuck_s *= 2;
+    limits.quiet_s *= 2;
+    limits.overtime_s *= 2;
+    return limits;
+}
+
+/* A recording could name any process, so only those of the run are signalled. */
+static void request_stacks(const struct recordings *recordings, const GArray *pids)
+{
+    for (unsigned index = 0; index < pids->len; index++) {
+        pid_t pid = g_array_index(pids, pid_t, index);
+        const struct recording *recording = recordings_process(recordings, pid);
+
+        if (!recording)
+            continue;
+        for (unsigned thread = 0; thread < recording->threads->len; thread++) {
+            const struct thread_record *record = recording->threads->pdata[thread];
+
+            if (record->thread != pid)
+                tgkill(pid, record->thread, STACK_REQUEST_SIGNAL);
+        }
+        tgkill(pid, pid, STACK_REQUEST_SIGNAL);
+    }
+}
+
+/* A run seems stuck at two looks in a row before it counts, since threads are not seen at once. */
+static void look_closely(struct watchdog *watchdog, struct process *process, struct pulse pulse,
+                         bool is_overdue)
+{
+    struct recordings *recordings = recordings_load(watchdog->folder);
+    g_autoptr(GArray) pids = process_pids(process);
+    double cpu_s = process_cpu_s(process);
+    bool makes_calls = pulse.calls != watchdog->at_look.calls;
+    bool is_busy = cpu_s - watchdog->cpu_at_look_s > (process->elapsed_s - watchdog->look_s) / 10;
+    bool is_deadlocked = !makes_calls && deadlock_holds(recordings, pids);
+    bool fails_on = pulse.failures != watchdog->at_look.failures &&
+                    pulse.failures - watchdog->at_progress.failures >= ENDLESS_FAILURES;
+    bool seems_stuck = pulse.faults > 0 && (is_deadlocked || fails_on);
+
+    if (is_overdue || (seems_stuck && watchdog->seemed_stuck)) {
+        bool fails_slowly = pulse.failures - watchdog->at_progress.failures > 3;
+
+        watchdog->hang = is_deadlocked                 ? HANG_BLOCKED
+                         : makes_calls || fails_slowly ? HANG_REPEATS
+                         : is_busy                     ? HANG_BUSY
+                                                       : HANG_BLOCKED;
+        request_stacks(recordings, pids);
+    }
+    watchdog->seemed_stuck = seems_stuck;
+    watchdog->at_look = pulse;
+    watchdog->look_s = process->elapsed_s;
+    watchdog->cpu_at_look_s = cpu_s;
+    recordings_free(recordings);
+}
+
+void watchdog_poll(struct watchdog *watchdog, struct process *process)
+{
+    const struct time_limits *limits = &watchdog->limits;
+    double since_look_s = process->elapsed_s - watchdog->look_s;
+
+    if (watchdog->hang) {
+        if (since_look_s >= TIME_FOR_STACKS_S)
+            process_kill(process);
+        return;
+    }
+
+    struct pulse pulse = recordings_pulse(watchdog->folder);
+    bool is_past_limit = limits->progress_limit && pulse.progress > limits->progress_limit;
+    double quiet_s = process->elapsed_s - watchdog->progress_s;
+
+    watchdog->longest_quiet_s = MAX(watchdog->longest_quiet_s, quiet_s);
+    if (watchdog->timeout_s > 0 && process->elapsed_s > watchdog->timeout_s) {
+        watchdog->timed_out = true;
+        look_closely(watchdog, process, pulse, true);
+    } else if (pulse.progress != watchdog->at_progress.progress && !is_past_limit) {
+        watchdog->at_progress = pulse;
+        watchdog->progress_s = process->elapsed_s;
+        watchdog->seemed_stuck = false;
+    } else if (limits->quiet_s > 0 && quiet_s >= limits->stuck_s - 2 * LOOK_INTERVAL_S &&
+               since_look_s >= LOOK_INTERVAL_S) {
+        look_closely(watchdog, process, pulse,
+                     quiet_s >= limits->quiet_s + (is_past_limit ? limits->overtime_s : 0));
+    }
+}

@@ -1,0 +1,232 @@
+/* Runs that hung, crashed, or were ended by the C++ runtime. */
+#include "judge/evidence.h"
+#include "symbols/names.h"
+
+static GPtrArray *name_stack(const struct evidence *evidence, const struct recording *process,
+                             const struct stack_record *stack)
+{
+    return recording_name_frames(process, evidence->symbols, stack->frames, stack->depth);
+}
+
+const struct thread_record *evidence_waiting_thread(const struct evidence *evidence,
+                                                    const struct recording *process)
+{
+    const struct thread_record *best = nullptr;
+    int best_score = -1;
+
+    for (unsigned index = 0; index < process->threads->len; index++) {
+        const struct thread_record *thread = process->threads->pdata[index];
+        bool was_faulted = thread->thread == evidence_fault(evidence, 0)->event->thread;
+        int score =
+            4 * !!thread->in_call + 2 * (thread->thread != process->header->pid) + was_faulted;
+
+        if (score > best_score) {
+            best = thread;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+/* Of the processes that were still there: one inside a GPU call, or else the faulted one. */
+static const struct recording *hung_process(const struct evidence *evidence)
+{
+    const GPtrArray *processes = evidence->outcome->recordings->processes;
+    const struct recording *best = nullptr;
+
+    for (unsigned index = 0; index < processes->len; index++) {
+        const struct recording *process = processes->pdata[index];
+        const struct thread_record *thread = evidence_waiting_thread(evidence, process);
+
+        if (!recording_stack(process, STACK_ON_REQUEST, 0))
+            continue;
+        if (thread && thread->in_call)
+            return process;
+        if (!best || process == evidence_fault(evidence, 0)->process)
+            best = process;
+    }
+    return best ? best : evidence_fault(evidence, 0)->process;
+}
+
+static void report_hang(struct evidence *evidence)
+{
+    const struct recording *process = hung_process(evidence);
+    const struct thread_record *thread = evidence_waiting_thread(evidence, process);
+    const struct site_record *site = thread ? recording_site(process, thread->site) : nullptr;
+    const struct stack_record *stack =
+        recording_stack(process, STACK_ON_REQUEST, thread ? thread->thread : 0);
+    enum hang hang = evidence->outcome->hang;
+    bool is_at_site = site && (hang == HANG_REPEATS || thread->in_call);
+    const char *call = is_at_site ? function_name(site_function(site)) : "";
+    g_autofree char *who = evidence->outcome->recordings->has_ranks
+                               ? g_strdup_printf("rank %d", process->header->rank)
+                               : g_strdup("the program");
+    g_autofree char *how = hang == HANG_REPEATS ? g_strdup_printf("spins, calling %s", call)
+                           : is_at_site         ? g_strdup_printf("is blocked in %s", call)
+                           : hang == HANG_BUSY  ? g_strdup("spins")
+                                                : g_strdup("is blocked");
+    struct finding *finding = finding_add(evidence->trial->findings, FINDING_HUNG,
+                                          "%s %s, and makes no progress", who, how);
+
+    evidence_decide(evidence, VERDICT_HUNG, "no progress for %.0f s", evidence->outcome->quiet_s);
+    if (is_at_site)
+        evidence_point_at(evidence, finding, process, site,
+                          hang == HANG_REPEATS ? "repeats this call" : "blocked here", true);
+    else if (stack)
+        finding_add_location(finding, name_stack(evidence, process, stack),
+                             hang == HANG_BUSY ? "spins here" : "blocked here")
+            ->is_cause = hang == HANG_BLOCKED;
+}
+
+static bool is_crash_signal(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+}
+
+static void report_crash(struct evidence *evidence, const struct recording *process, int signal)
+{
+    const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
+    g_autofree char *ending = ending_text(0, signal);
+    const char *corruption = evidence->output.corruption;
+    struct finding *finding =
+        finding_add(evidence->trial->findings, FINDING_CRASHED, "%s%s",
+                    corruption ? "" : "the program ", corruption ? corruption : ending);
+
+    evidence_decide(evidence, VERDICT_CRASHED, "%s", finding->message);
+    if (stack)
+        finding_add_location(finding, name_stack(evidence, process, stack), "crashed here");
+}
+
+static bool is_named(const struct frame *frame, const char *name)
+{
+    return frame->function && g_str_has_prefix(frame->function, name);
+}
+
+bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame)
+{
+    const char *path = recording_module(process, frame);
+
+    return strstr(path, "/libstdc++.") || strstr(path, "/libc++");
+}
+
+/* Returns the index of the frame that let no exception through, or -1 if that is not why the
+ * process aborted. An exception that nobody catches has __cxa_throw right under std::terminate.
+ * One that meets such a frame gets there through the personality routine, or a landing pad. */
+static int forbidding_frame(const struct evidence *evidence, const struct recording *process,
+                            const struct stack_record *stack)
+{
+    int first_beyond = -1;
+    bool is_by_personality = false;
+
+    for (unsigned index = 0; index < stack->depth; index++) {
+        g_autoptr(GPtrArray) named =
+            recording_name_frames(process, evidence->symbols, &stack->frames[index], 1);
+        const struct frame *frame = named->len > 0 ? named->pdata[named->len - 1] : nullptr;
+
+        if (!frame)
+            continue;
+        if (is_by_personality && (stack->frames[index].flags & FRAME_FORBIDS_EXCEPTIONS) &&
+            !is_in_cxx_runtime(process, &stack->frames[index]))
+            return (int)index;
+        is_by_personality |= is_named(frame, "__gxx_personality");
+        if (is_by_personality ? is_named(frame, "_Unwind_") || is_named(frame, "__cxa_throw")
+                              : is_named(frame, "__clang_call_terminate") ||
+                                    is_named(frame, "__cxa_call_terminate") ||
+                                    (is_named(frame, "std::terminate") &&
+                                     process->header->exceptions_in_flight > 0))
+            first_beyond = (int)index + 1;
+    }
+    return first_beyond < (int)stack->depth ? first_beyond : -1;
+}
+
+/* Debug information does not say which of the functions inlined at one address is noexcept. */
+static const struct frame *likeliest_noexcept(GPtrArray *stack)
+{
+    const struct frame *best = nullptr;
+
+    for (unsigned index = 0; index < stack->len; index++) {
+        const struct frame *frame = stack->pdata[index];
+
+        if (frame->function && strstr(frame->function, "::~"))
+            return frame;
+        if (!best || (best->foreign && frame->foreign) ||
+            (frame->function && !g_str_equal(frame->function, "main") &&
+             strstr(frame->function, "::") && !frame->foreign))
+            best = frame;
+        if (!frame->inlined)
+            break;
+    }
+    return best;
+}
+
+static bool report_termination(struct evidence *evidence, const struct recording *process)
+{
+    const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
+    int index = stack ? forbidding_frame(evidence, process, stack) : -1;
+
+    if (index < 0)
+        return false;
+
+    GPtrArray *named = recording_name_frames(process, evidence->symbols, stack->frames + index,
+                                             stack->depth - index);
+    const struct frame *frame = likeliest_noexcept(named);
+    const char *name = name_short(frame ? frame->function : nullptr, "an unnamed function");
+    bool is_alone = frame && frame->file && !((const struct frame *)named->pdata[0])->inlined;
+    struct finding *finding =
+        finding_add(evidence->trial->findings, FINDING_TERMINATED,
+                    "an exception reached %s, which %s, so std::terminate ended the program", name,
+                    strstr(name, "::~") ? "is a destructor"
+                    : is_alone          ? "is noexcept"
+                                        : "is noexcept or has such code inlined");
+
+    while (frame && named->pdata[0] != frame)
+        g_ptr_array_remove_index(named, 0);
+    finding_add_location(finding, named, "no exception may leave this frame")->is_cause = true;
+    evidence_decide(evidence, VERDICT_TERMINATED, "std::terminate was called");
+    return true;
+}
+
+static bool clean_run_had_signal(const struct baseline *baseline, int signal)
+{
+    const GPtrArray *processes = baseline->clean->recordings->processes;
+
+    for (unsigned index = 0; index < processes->len; index++)
+        if (((const struct recording *)processes->pdata[index])->header->signal == signal)
+            return true;
+    return baseline->clean->signal == signal;
+}
+
+/* Dying as the clean run does, after all its work, is not the fault's doing. */
+static bool is_unusual(const struct evidence *evidence, int signal)
+{
+    return !clean_run_had_signal(evidence->baseline, signal) ||
+           (signal == SIGABRT ? !evidence->output.has_ending : evidence->calls.lost_work);
+}
+
+bool crash_rules_apply(struct evidence *evidence)
+{
+    const struct outcome *outcome = evidence->outcome;
+    const GPtrArray *processes = outcome->recordings->processes;
+
+    for (unsigned index = 0; index < processes->len; index++) {
+        const struct recording *process = processes->pdata[index];
+        int signal = process->header->signal;
+
+        if (!signal || !is_unusual(evidence, signal))
+            continue;
+        if (is_crash_signal(signal) || evidence->output.corruption) {
+            report_crash(evidence, process, signal);
+            return true;
+        }
+        if (report_termination(evidence, process))
+            return true;
+    }
+    if (outcome->hang)
+        report_hang(evidence);
+    else if (evidence->output.corruption ||
+             (is_crash_signal(outcome->signal) && is_unusual(evidence, outcome->signal)))
+        report_crash(evidence, evidence_fault(evidence, 0)->process, outcome->signal);
+    else
+        return false;
+    return true;
+}

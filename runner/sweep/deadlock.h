@@ -1,8 +1,0 @@
-/* Whether the processes of a run are all waiting for one another. */
-#pragma once
-
-#include "sweep/trace.h"
-
-/* True if nothing in `pids` can wake by itself: each process is in a wait that has no time limit,
- * or waits for other NCCL ranks. False when that cannot be seen. */
-bool deadlock_holds(const struct trace *trace, const GArray *pids);

@@ -1,0 +1,2 @@
+include_directories(.)
+gpufault_add_subfolders()

@@ -1,1 +1,0 @@
-gpufault_unit_tests(gpufault_injector)

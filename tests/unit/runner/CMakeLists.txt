@@ -1,0 +1,1 @@
+gpufault_add_subfolders()
