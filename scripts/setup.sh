@@ -108,6 +108,24 @@ get_toolkit() {
     complete_toolkit "$1/nvidia/cu13"
 }
 
+# get_release FOLDER 12.9|13.0|latest: makes FOLDER/root a toolkit with every library.
+get_release() {
+    local parts=cublas,cudart,cufft,curand,cusolver,cusparse,nvrtc,nvjitlink
+
+    if [[ $2 == latest ]]; then
+        get_toolkit "$1" "${LIBRARY_WHEELS[@]}"
+        ln -sfn nvidia/cu13 "$1/root"
+        return
+    fi
+    # NVIDIA's own list of what belongs to a release; NCCL and cuDNN are released apart.
+    venv_pip --target "$1" "cuda-toolkit[$parts,nvcc,cccl,profiler$([[ $2 == 12* ]] || echo ,crt,nvvm,culibos)]==$2.*"
+    venv_pip --upgrade --no-deps --target "$1/more" "nvidia-nccl-cu${2%.*}==2.28.*" "nvidia-cudnn-cu${2%.*}==9.14.*"
+    mkdir -p "$1/root"
+    find "$1"/{.,more}/nvidia -mindepth 2 -maxdepth 2 -type d ! -name __pycache__ \
+        -exec cp -rl --no-clobber -t "$1/root" {} +
+    complete_toolkit "$1/root"
+}
+
 # need_toolkit "HEADER..." WHEEL...: sets CUDACXX to an nvcc that finds those headers, which is the
 # machine's own if it does, and otherwise one that it installs into build/toolkit.
 need_toolkit() {

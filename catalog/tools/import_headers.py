@@ -5,6 +5,7 @@ import argparse
 import re
 import subprocess
 from collections.abc import Iterator
+from functools import cache
 from configparser import SectionProxy
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def declarations(toolkit: Path, library: SectionProxy, variant: str = "") -> lis
         f"-I{toolkit}/include",
         f"-I{toolkit}/include/cccl",
         f"-I{CATALOG}/tools",
-        "-isystem" + tool_output("clang", "-print-resource-dir").strip() + "/include",
+        "-isystem" + tool_output("clang-22", "-print-resource-dir").strip() + "/include",
         *([f"-D{variant}"] if variant else []),
     ]
     source = "#include <vdpau/vdpau.h>\n" + includes
@@ -94,58 +95,85 @@ def describe(argument: Cursor) -> Parameter:
     return Parameter(name, spelling, kind, actual.get_size(), 0)
 
 
+@cache
+def header_text(path: str) -> str:
+    return Path(path).read_text(encoding="latin-1")
+
+
+def comment_of(function: Cursor) -> str:
+    """libclang loses a comment that a preprocessor line follows."""
+    before = header_text(function.location.file.name)[: function.extent.start.offset]
+    start, end = before.rfind("/**"), before.rfind("*/")
+    between = re.sub(r"^\s*#.*", "", before[end + 2 :], flags=re.M)
+    return function.raw_comment or (before[start:end] if 0 <= start < end and ";" not in between else "")
+
+
 def documented_errors(function: Cursor, statuses: dict[str, int]) -> list[int]:
-    returns = re.search(r"\\return(.*?)(\\sa|\\note|$)", function.raw_comment or "", re.DOTALL)
+    returns = re.search(r"[\\@]ret(?:urn|val)(.*?)(\\sa|\\note|$)", comment_of(function), re.DOTALL)
     words = re.findall(r"\w+", returns[1]) if returns else []
     return list(dict.fromkeys(statuses[word] for word in words if statuses.get(word)))
 
 
-def read_symbols(toolkit: Path, library: SectionProxy, version: int) -> Iterator[Symbol]:
-    wanted = {
-        name
-        for name in exported_names(toolkit, library)
-        if not matches(library.get("skip", ""), name)
-    }
+def read_symbols(toolkit: Path, library: SectionProxy, version: int, left_out: set[str]) -> Iterator[Symbol]:
+    exported = exported_names(toolkit, library)
+    seen: set[str] = set()
     for variant in ["", *library.get("variants", "").split()]:
         cursors = declarations(toolkit, library, variant)
         status_type = find_type(cursors, library["status_type"])
         statuses = enumerators(status_type)
         for function in cursors:
-            if function.kind != CursorKind.FUNCTION_DECL or function.spelling not in wanted:
+            name = function.spelling
+            if function.kind != CursorKind.FUNCTION_DECL or name in seen or matches(library.get("skip", ""), name):
+                continue
+            # No package has the driver, so its headers say what it exports.
+            if name not in exported and not (library.name == "driver" and re.match("cu[A-Z]", name)):
                 continue
             # A C++ overload that wraps the entry point has the same name, and a body.
             if function.is_definition():
                 continue
             returns_status = function.result_type.get_canonical() == status_type
             if returns_status or matches(library.get("others", ""), function.spelling):
-                wanted.remove(function.spelling)
+                seen.add(name)
                 errors = documented_errors(function, statuses)
                 parameters = tuple(map(describe, function.get_arguments()))
-                yield Symbol(function.spelling, [version], returns_status, errors, parameters)
+                yield Symbol(name, [version], returns_status, errors, parameters)
+            else:
+                left_out.add(name)
 
 
 def signature(symbol: Symbol) -> list[tuple[str, int, int]]:
     return [(each.kind, each.size, each.pointee_size) for each in symbol.parameters]
 
 
-def import_library(toolkits: dict[int, Path], library: SectionProxy) -> None:
+def add_form(forms: list[Symbol], symbol: Symbol) -> None:
+    """Within a major version the oldest signature stands, since structs only grow."""
+    (version,) = symbol.versions
+    known = next((form for form in forms if version in form.versions), None)
+    if known:
+        known.documented_errors = symbol.documented_errors or known.documented_errors
+    elif forms and signature(forms[0]) == signature(symbol):
+        forms[0].versions.append(version)
+    else:
+        forms.append(symbol)
+
+
+def import_library(toolkits: list[tuple[int, Path]], library: SectionProxy) -> set[str]:
+    """Returns the functions that are left out because they give no status."""
     symbols: dict[str, list[Symbol]] = {}
     statuses: dict[str, int] = {}
-    for version, toolkit in toolkits.items():
-        for symbol in read_symbols(toolkit, library, version):
-            forms = symbols.setdefault(symbol.name, [])
-            if forms and signature(forms[0]) == signature(symbol):
-                forms[0].versions.append(version)
-            else:
-                forms.append(symbol)
+    left_out: set[str] = set()
+    for version, toolkit in toolkits:
+        for symbol in read_symbols(toolkit, library, version, left_out):
+            add_form(symbols.setdefault(symbol.name, []), symbol)
         found = enumerators(find_type(declarations(toolkit, library), library["status_type"]))
-        statuses |= found
+        statuses = statuses | found | statuses
     heading = ["symbol", "cuda", "returns", "documented errors", "name|type|kind|size|pointee size"]
     rows = (symbol.encode() for name in sorted(symbols) for symbol in symbols[name])
     write_rows(f"{library.name}.symbols.tsv", heading, rows)
     named = ((name, code) for name, code in statuses.items() if not name.endswith("NumResults"))
     write_rows(f"{library.name}.statuses.tsv", ["status", "code"], named)
     print(f"{library.name}: {len(symbols)} symbols, {len(statuses)} statuses")
+    return left_out - set(symbols)
 
 
 def read_layouts(toolkit: Path, library: SectionProxy) -> Iterator[tuple[str, int]]:
@@ -168,20 +196,23 @@ def read_layouts(toolkit: Path, library: SectionProxy) -> Iterator[tuple[str, in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cuda12", type=Path, help="folder with include/ and lib/ of CUDA 12")
-    parser.add_argument("cuda13", type=Path, help="the same for CUDA 13, with NCCL and cuDNN")
+    parser.add_argument("cuda13", type=Path, nargs="+", help="releases of CUDA 13 with NCCL and cuDNN, oldest first")
     parser.add_argument("--layouts-only", action="store_true", help="rewrite only layouts.tsv")
     arguments = parser.parse_args()
 
     layouts: dict[str, dict[int, int]] = {}
+    left_out: set[str] = set()
     libraries = read_ini(CATALOG / "libraries.ini")
     for library in map(libraries.__getitem__, libraries.sections()):
-        both = {13: arguments.cuda13, 12: arguments.cuda12}
-        toolkits = {number: path for number, path in both.items() if exported_names(path, library)}
+        given = [*((13, path) for path in arguments.cuda13), (12, arguments.cuda12)]
+        toolkits = [(number, path) for number, path in given if (path / "include" / library["headers"].split()[0]).exists()]
         if not arguments.layouts_only:
-            import_library(toolkits, library)
-        for version, toolkit in toolkits.items():
+            left_out |= import_library(toolkits, library)
+        for version, toolkit in toolkits:
             for name, value in read_layouts(toolkit, library):
-                layouts.setdefault(name, {})[version] = value
+                layouts.setdefault(name, {}).setdefault(version, value)
+    if left_out:
+        write_rows("left_out.tsv", ["function that gives no status"], ([name] for name in sorted(left_out)))
     rows = ([name, values.get(12, -1), values.get(13, -1)] for name, values in layouts.items())
     write_rows("layouts.tsv", ["name", "cuda 12", "cuda 13"], rows)
 
