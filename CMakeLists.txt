@@ -16,7 +16,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Build.cmake)
 
-foreach(folder catalog binary protocol simulator injector runner checklib)
+foreach(folder catalog binary protocol ptx simulator injector runner checklib)
     add_subdirectory(${folder})
 endforeach()
 

@@ -7,7 +7,7 @@ build=$PWD/build
 
 # shellcheck disable=SC2034 # used by the scripts that read this one
 BUILD_PACKAGES=(ca-certificates gcc g++ make ninja-build pkg-config python3 python3-venv
-    libzydis-dev libglib2.0-dev libjansson-dev libdw-dev)
+    libzydis-dev libglib2.0-dev libjansson-dev libdw-dev libzstd-dev liblz4-dev libblis-serial-dev)
 
 # NVIDIA's own packages, for a machine with no CUDA toolkit.
 COMPILER_WHEELS=(nvidia-cuda-{nvcc,crt,runtime,cccl,culibos} nvidia-nvvm)

@@ -11,7 +11,10 @@ add_custom_target(gpufault_simulator_lists DEPENDS ${lists})
 
 gpufault_folder(simulator gpufault_catalog)
 add_dependencies(gpufault_simulator gpufault_simulator_lists)
-target_include_directories(gpufault_simulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# Of the executor it takes only ptx.h.
+target_include_directories(gpufault_simulator PRIVATE
+    ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/ptx/include)
+add_dependencies(gpufault_simulator gpufault_executor)
 
 # The stand-in libcuda.so.1, for machines that have none.
 add_library(gpufault_driver_stub SHARED driver_stub/main.c)

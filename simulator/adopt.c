@@ -45,7 +45,7 @@ static struct object *stand_in(enum resource_kind kind, uint64_t handle, struct 
     case RESOURCE_GRAPH_EXEC:
         return &graph_create(handle, kind)->object;
     case RESOURCE_MODULE:
-        return kernel_module_create(handle, context);
+        return &gpu_module_create(handle, context)->object;
     case RESOURCE_HANDLE:
     case RESOURCE_PLAN:
         return object_create_as(handle, kind, sizeof(struct library_handle), nullptr);

@@ -4,6 +4,7 @@
 #include "cuda/capture.h"
 #include "request.h"
 #include "state/adoption.h"
+#include "state/companion.h"
 #include "state/context.h"
 #include "state/monitor.h"
 #include "state/stream.h"
@@ -19,6 +20,7 @@ enum model_flag {
     WORK = 1 << 4,
     UNSAFE = 1 << 5,
     REAL = 1 << 6,
+    CODE = 1 << 7,
 };
 
 enum model_id {
@@ -129,8 +131,12 @@ enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
     enum model_id model = function_models[call->symbol->function];
     int saved_errno = errno;
     struct request request = {.call = call, .thread = host_thread_self()};
+    bool is_nested = request.thread->is_in_call;
     int status;
 
+    if (model_flags[model] & CODE)
+        executor_load();
+    request.thread->is_in_call = true;
     if (request.thread->is_in_callback && is_barred_from_callbacks(model, call_function(call))) {
         status = refusal(&request, STATUS_cudaErrorNotPermitted);
     } else if (model_flags[model] & UNLOCKED) {
@@ -140,6 +146,7 @@ enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
         status = serve(model, &request);
         monitor_leave();
     }
+    request.thread->is_in_call = is_nested;
     errno = saved_errno;
     *result = status == UNMODELLED ? request_library(&request)->unsupported : status;
     if (status && status != DECLINED)

@@ -26,6 +26,7 @@ struct simulator_remark {
     enum {
         REMARK_UNCOMPUTED, /* the call gave the program a value that nothing computed */
         REMARK_KERNEL_FAULT,
+        REMARK_BAD_CODE, /* the call failed because a module cannot be read */
     } kind;
     char text[400]; /* the cause; or the kernel and the address */
 };

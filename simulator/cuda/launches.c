@@ -35,7 +35,10 @@ static int check_shape(const struct request *request, const struct kernel *kerne
         return !request_is_driver(request) && is_cuda_12[request->call->copy]
                    ? STATUS_cudaErrorInvalidConfiguration
                    : INVALID_VALUE;
-    return shape->shared_bytes <= (uint32_t)kernel->shared_bytes ? 0 : INVALID_VALUE;
+    return shape->shared_bytes <= (uint32_t)kernel_max_shared_bytes(kernel) &&
+                   volume(shape->block) <= (uint64_t)kernel_max_threads(kernel)
+               ? 0
+               : INVALID_VALUE;
 }
 
 static int resident_blocks(const struct kernel *kernel, const struct launch_shape *shape)
@@ -65,7 +68,8 @@ static int check_launch(const struct request *request, const struct kernel *kern
 static int launch(struct request *request, const struct launch_shape *shape)
 {
     int status;
-    struct kernel *kernel = kernel_find(request, call_role(request->call, ROLE_KERNEL, 0), &status);
+    struct kernel *kernel =
+        kernel_find_prepared(request, call_role(request->call, ROLE_KERNEL, 0), &status);
 
     if (!kernel)
         return status;
@@ -104,7 +108,8 @@ int model_kernel_node(struct request *request)
     const struct work work = {.size = sizeof work, .node_type = VALUE_cudaGraphNodeTypeKernel};
     const struct kernel_parameters *node = argument_pointer(request, node_first_parameter(request));
     int status = INVALID_VALUE;
-    const struct kernel *kernel = node ? kernel_find(request, node->function, &status) : nullptr;
+    const struct kernel *kernel =
+        node ? kernel_find_prepared(request, node->function, &status) : nullptr;
 
     if (kernel)
         status = check_shape(request, kernel, &node->shape);
@@ -114,7 +119,7 @@ int model_kernel_node(struct request *request)
 int model_occupancy(struct request *request)
 {
     int status;
-    const struct kernel *kernel = kernel_find(request, argument(request, 1), &status);
+    const struct kernel *kernel = kernel_find_prepared(request, argument(request, 1), &status);
 
     if (!kernel)
         return status;
@@ -126,7 +131,7 @@ int model_occupancy(struct request *request)
 int model_occupancy_shared(struct request *request)
 {
     int status;
-    const struct kernel *kernel = kernel_find(request, argument(request, 1), &status);
+    const struct kernel *kernel = kernel_find_prepared(request, argument(request, 1), &status);
     int blocks = argument_int(request, 2);
     int bytes;
 
@@ -135,23 +140,24 @@ int model_occupancy_shared(struct request *request)
     if (blocks <= 0 || blocks > kernel_occupancy(kernel, argument(request, 3), 0))
         return INVALID_VALUE;
     bytes = CARD_PROCESSOR_SHARED_BYTES / blocks - CARD_BLOCK_SHARED_RESERVED_BYTES;
-    return reply(request, 0, bytes < kernel->shared_bytes ? bytes : kernel->shared_bytes);
+    return reply(request, 0, least(bytes, kernel_max_shared_bytes(kernel)));
 }
 
 int model_occupancy_block_size(struct request *request)
 {
     int status;
-    const struct kernel *kernel = kernel_find(request, argument(request, 2), &status);
+    const struct kernel *kernel = kernel_find_prepared(request, argument(request, 2), &status);
     int limit = argument_int(request, 5);
-    struct launch_shape shape = {
-        .block = {limit > 0 && limit < CARD_BLOCK_THREADS ? limit : CARD_BLOCK_THREADS, 1, 1},
-        .shared_bytes = argument(request, 4)};
 
     if (!kernel)
         return status;
     /* The program's function from block size to shared memory cannot be called in the monitor. */
     if (argument(request, 3))
         return UNMODELLED;
+
+    uint32_t threads = least(limit > 0 ? limit : CARD_BLOCK_THREADS, kernel_max_threads(kernel));
+    struct launch_shape shape = {.block = {threads, 1, 1}, .shared_bytes = argument(request, 4)};
+
     status = reply(request, 0, resident_blocks(kernel, &shape));
     return status ? status : reply(request, 1, shape.block.x);
 }

@@ -14,6 +14,7 @@ constexpr int LOWEST_HOST_ADDRESS = 1 << 16;
 static void *blocks;
 static void *mappings;
 static unsigned managed_count;
+static uint64_t lowest = UINT64_MAX, highest; /* of all the addresses that blocks have had */
 
 /* Device addresses are dealt out round this ring, so that a freed one stays invalid for long. */
 static struct {
@@ -64,6 +65,8 @@ struct block *block_create_at(uint64_t address, uint64_t size, enum memory_kind 
         block->device = context->device;
         LIST_INSERT_HEAD(&context->blocks, block, in_context);
     }
+    lowest = least(lowest, address);
+    highest = address + size > highest ? address + size : highest;
     managed_count += kind == MEMORY_MANAGED;
     return block;
 }
@@ -159,9 +162,35 @@ struct block *block_find_mapping(uint64_t address, uint64_t size)
     return overlapping(&mappings, address, size);
 }
 
+struct block *block_find_outer(uint64_t address)
+{
+    return overlapping(&blocks, address, 1);
+}
+
+bool block_may_hold(uint64_t address)
+{
+    return address >= lowest && address <= highest;
+}
+
+static void list_node(const void *node, VISIT visit, void *addresses)
+{
+    if (visit == postorder || visit == leaf)
+        handle_list_append(addresses, (*(struct block *const *)node)->address);
+}
+
+void block_list_all(struct handle_list *addresses)
+{
+    twalk_r(blocks, list_node, addresses);
+}
+
+unsigned char *block_contents(const struct block *block)
+{
+    return block->storage ? storage_bytes(block->storage) : (unsigned char *)block->address;
+}
+
 struct block *block_find(uint64_t address)
 {
-    struct block *block = overlapping(&blocks, address, 1);
+    struct block *block = block_find_outer(address);
 
     return block && block->kind == MEMORY_RESERVED ? block_find_mapping(address, 1) : block;
 }
@@ -175,14 +204,14 @@ struct block *block_at(uint64_t address)
 
 struct block *block_find_reservation(uint64_t address)
 {
-    struct block *block = overlapping(&blocks, address, 1);
+    struct block *block = block_find_outer(address);
 
     return block && block->kind == MEMORY_RESERVED ? block : nullptr;
 }
 
 enum memory_kind block_classify(uint64_t address, uint64_t size)
 {
-    const struct block *block = overlapping(&blocks, address, 1);
+    const struct block *block = block_find_outer(address);
     uint64_t end = address + size;
 
     if (end < address || address < LOWEST_HOST_ADDRESS)

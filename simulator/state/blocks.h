@@ -34,6 +34,8 @@ struct block {
     bool has_release_node;
     bool is_freed;      /* its release is queued on a stream, or its graph has freed it */
     bool is_accessible; /* for mapped memory */
+    bool is_constant;   /* kernels cannot write it */
+    uint64_t last_search, last_visit; /* by the walk that marks what nothing computed */
     LIST_ENTRY(block) in_context;
 };
 
@@ -56,6 +58,18 @@ struct block *block_find(uint64_t address);
 
 /* The same, if the block starts there. */
 struct block *block_at(uint64_t address);
+
+/* The same as block_find(), but a reservation rather than a mapping in it. */
+struct block *block_find_outer(uint64_t address);
+
+/* A quick test that rules out most numbers. */
+bool block_may_hold(uint64_t address);
+
+/* Appends the address of every block but the mappings. */
+void block_list_all(struct handle_list *addresses);
+
+/* Where its bytes are in the host's memory. */
+unsigned char *block_contents(const struct block *block);
 
 /* The reservation that holds `address`, or NULL. */
 struct block *block_find_reservation(uint64_t address);

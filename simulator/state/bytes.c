@@ -25,6 +25,25 @@ static struct piece first_piece(uint64_t address, uint64_t size)
     return (struct piece){block->storage, offset, size};
 }
 
+/* Cuts the piece where its marks change, and returns its cause. */
+static const struct cause *cut_at_mark(struct piece *piece)
+{
+    if (!piece->storage || !piece->storage->marks.count)
+        return nullptr;
+
+    struct mark mark = marks_find(&piece->storage->marks, piece->offset);
+
+    piece->size = least(piece->size, mark.end - piece->offset);
+    return mark.cause;
+}
+
+static void set_cause(struct piece piece, const struct cause *cause)
+{
+    if (piece.storage)
+        marks_set(&piece.storage->marks,
+                  (struct mark){piece.offset, piece.offset + piece.size, cause});
+}
+
 static bool is_blank(struct piece piece)
 {
     return piece.storage && !piece.storage->bytes;
@@ -49,11 +68,15 @@ void bytes_move(uint64_t to, uint64_t from, uint64_t size)
 {
     for (uint64_t done = 0; done < size;) {
         struct piece source = first_piece(from + done, size - done);
+        const struct cause *cause = cut_at_mark(&source);
         struct piece target = first_piece(to + done, source.size);
 
         if (source.storage && !target.storage)
             adoption_miss();
-        if (is_blank(source))
+        if (cause && !target.storage)
+            uncomputed_announce_read(cause);
+        set_cause(target, cause);
+        if (cause || is_blank(source))
             clear(target);
         else
             memmove(contents(target), contents(source), target.size);
@@ -75,6 +98,7 @@ void bytes_fill(uint64_t address, uint64_t size, uint64_t pattern, unsigned elem
     for (uint64_t done = 0; done < size;) {
         struct piece piece = first_piece(address + done, size - done);
 
+        set_cause(piece, nullptr);
         if (!pattern)
             clear(piece);
         else if (element_size == 1)
@@ -85,12 +109,40 @@ void bytes_fill(uint64_t address, uint64_t size, uint64_t pattern, unsigned elem
     }
 }
 
-bool bytes_are_blank(uint64_t address, uint64_t size)
+void bytes_mark(uint64_t address, uint64_t size, const struct cause *cause)
 {
     for (uint64_t done = 0; done < size;) {
         struct piece piece = first_piece(address + done, size - done);
 
-        if (!is_blank(piece))
+        if (!piece.storage)
+            uncomputed_announce_left(cause);
+        set_cause(piece, cause);
+        done += piece.size;
+    }
+}
+
+const struct cause *bytes_cause(uint64_t address, uint64_t size)
+{
+    for (uint64_t done = 0; done < size;) {
+        struct piece piece = first_piece(address + done, size - done);
+        const struct cause *cause = cut_at_mark(&piece);
+
+        if (cause)
+            return cause;
+        done += piece.size;
+    }
+    return nullptr;
+}
+
+bool bytes_are_blank(uint64_t address, uint64_t size)
+{
+    for (uint64_t done = 0; done < size;) {
+        struct piece piece = first_piece(address + done, size - done);
+        const struct cause *cause = cut_at_mark(&piece);
+
+        if (cause)
+            uncomputed_announce_read(cause);
+        else if (!is_blank(piece))
             return false;
         done += piece.size;
     }

@@ -10,9 +10,9 @@ struct host_thread {
     struct handle_list pushed;      /* the contexts beneath it */
     struct handle_list own_streams; /* its per-thread default streams */
     struct nccl_group *group;       /* NULL outside an NCCL group */
-    const void *binary;             /* the fat binary whose kernels it is registering */
+    const void *binary;             /* the fat binary that it has just registered */
     int capture_mode;
-    bool is_in_callback;
+    bool is_in_call, is_in_callback;
     int rounds_lived; /* of thread-specific destructors */
     uint16_t last_errors[CALL_MAX_COPIES];
 };

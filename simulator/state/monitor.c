@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,10 +84,21 @@ uint64_t monitor_clock_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-[[noreturn]] void monitor_give_up(const char *lacking)
+void monitor_stop(const char *format, ...)
 {
-    dprintf(STDERR_FILENO, "gpufault: the simulated device cannot get %s from the host\n", lacking);
+    char text[1000];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    dprintf(STDERR_FILENO, "gpufault: the simulated device %s\n", text);
     _exit(OWN_FAILURE);
+}
+
+void monitor_give_up(const char *lacking)
+{
+    monitor_stop("cannot get %s from the host", lacking);
 }
 
 static void *checked(void *memory)

@@ -20,6 +20,9 @@ unsigned monitor_generation(void);
 
 uint64_t monitor_clock_ns(void);
 
+/* Stops the process, with a sentence about the simulated device. */
+[[noreturn, gnu::format(printf, 1, 2)]] void monitor_stop(const char *format, ...);
+
 /* Stops the process: a shortage on the host must not pass for an answer of the device. */
 [[noreturn]] void monitor_give_up(const char *lacking);
 

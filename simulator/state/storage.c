@@ -53,6 +53,8 @@ void storage_discharge(struct storage *storage)
 {
     taken_bytes[storage->device] -= storage->charged_bytes;
     storage->charged_bytes = 0;
+    marks_set(&storage->marks, (struct mark){.end = UINT64_MAX});
+    handle_list_clear(&storage->targets);
     make_blank(storage);
 }
 
@@ -77,7 +79,7 @@ unsigned char *storage_bytes(struct storage *storage)
     if (storage->bytes)
         return storage->bytes;
     if (storage->size < PAGED_BYTES)
-        storage->bytes = heap_zeroed(storage->size);
+        storage->bytes = heap_zeroed(rounded_up(storage->size, STORAGE_ALIGNMENT));
     else
         storage->bytes = storage_map_pages(storage->size);
     if (!storage->bytes)

@@ -3,7 +3,8 @@
  * Storage is blank, and costs the host nothing, until something other than zero is written. */
 #pragma once
 
-#include <stdint.h>
+#include "state/handle_list.h"
+#include "state/marks.h"
 
 /* An H100's memory, and how much of it a context takes. */
 #define STORAGE_DEVICE_BYTES 85017493504ULL
@@ -18,11 +19,18 @@ struct storage {
     unsigned char *bytes; /* NULL while blank */
     unsigned holders;
     int device;
+    struct marks marks;
+    struct handle_list targets; /* the blocks that its marked parts pointed into */
 };
 
 static inline uint64_t rounded_up(uint64_t size, uint64_t multiple)
 {
     return (size + multiple - 1) / multiple * multiple;
+}
+
+static inline uint64_t least(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
 }
 
 uint64_t storage_free_bytes(int device);
@@ -39,7 +47,7 @@ void storage_discharge(struct storage *storage);
 /* Frees it when the last holder lets go. */
 void storage_release(struct storage *storage);
 
-/* The contents, for writing. */
+/* The contents, for writing. They go on to a multiple of STORAGE_ALIGNMENT. */
 unsigned char *storage_bytes(struct storage *storage);
 
 void storage_clear(struct storage *storage, uint64_t offset, uint64_t size);

@@ -24,7 +24,8 @@ extern "C" {
 #endif
 
 extern const void *const empty_kernel;
-extern const void *const device_table; /* of 4 ints */
+extern const void *const kernel_of_three; /* a char, a pointer and a double */
+extern const void *const device_table;    /* of 4 ints */
 extern const void *const constant_value;
 int *managed_value(void);
 void launch_empty(unsigned blocks, unsigned threads, size_t shared_bytes, cudaStream_t stream);
