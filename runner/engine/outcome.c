@@ -11,6 +11,8 @@ void outcome_free(struct outcome *outcome)
     g_free(outcome->err);
     g_free(outcome->injector);
     g_free(outcome->excerpt);
+    g_clear_pointer(&outcome->files, g_hash_table_unref);
+    g_free(outcome->check_output);
     g_free(outcome);
 }
 

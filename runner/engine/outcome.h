@@ -12,6 +12,8 @@ enum hang {
     HANG_REPEATS, /* it made GPU calls that led nowhere */
 };
 
+constexpr int OUTCOME_FILE_BYTES = 16 << 20;
+
 struct outcome {
     struct recordings *recordings;
     enum engine engine;
@@ -20,13 +22,22 @@ struct outcome {
     enum test_verdict test_verdict; /* CTest's, of a test */
     bool timed_out;                 /* by the test's TIMEOUT */
     enum hang hang;                 /* if not HANG_NONE, the watchdog ended it */
-    bool was_cut_off;               /* by an interrupt or the time budget */
+    bool ran_out_of_time;           /* with `hang`: nothing proves that it would never have ended */
+    bool needs_restart; /* forked, and chosen for comparison with a restart of the same trial */
+    bool was_cut_off;   /* by an interrupt or the time budget */
     double duration_s;
     double quiet_s; /* the longest time without progress */
 
     char *out, *err; /* what the program printed, less the middle if that was long */
     char *injector;  /* the injector's own lines */
     char *excerpt;
+
+    /* Absolute path -> GBytes of what the run left in each regular file that it created or changed.
+     * A file of more than OUTCOME_FILE_BYTES has its digest there instead. Never NULL. */
+    GHashTable *files;
+
+    int check_status; /* of the user's --check command, as a shell gives it; -1 if it was not run */
+    char *check_output; /* the last lines that it printed; NULL if it was not run */
 };
 
 void outcome_free(struct outcome *outcome);

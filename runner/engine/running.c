@@ -96,6 +96,8 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .err = output_text(&process->err),
         .injector = g_strdup(process->err.injector ? process->err.injector->str : ""),
         .excerpt = process_excerpt(process),
+        .files = g_hash_table_new(g_str_hash, g_str_equal),
+        .check_status = -1,
     };
     if (criteria) {
         g_autofree char *output = g_strconcat(outcome->out, outcome->err, nullptr);

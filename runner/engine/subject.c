@@ -23,6 +23,7 @@ struct subject *subject_new(const struct launch_options *launch, char **command,
 
     subject->command = g_strdupv(command);
     subject->environment = environment;
+    subject->check = g_strdup(launch->check);
     return subject;
 }
 
@@ -32,6 +33,7 @@ void subject_free(struct subject *subject)
     g_strfreev(subject->command);
     g_free(subject->directory);
     g_free(subject->input);
+    g_free(subject->check);
     g_strfreev(subject->environment);
     g_free(subject->suite);
     g_free(subject->config);

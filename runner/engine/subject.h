@@ -17,6 +17,7 @@ struct subject {
     char *suite, *config;      /* of a test: CTest's build folder, and its configuration or NULL */
     struct criteria *criteria; /* of a test */
     bool runs_alone;
+    char *check; /* a shell command that judges each run that exits 0; NULL for none */
 };
 
 /* `base` is the environment that the command would have without us. NULL after filling `err`. */

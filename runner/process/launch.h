@@ -8,6 +8,7 @@
 /* As the user typed them; NULL where the environment decides. */
 struct launch_options {
     char *device, *memory, *kernels;
+    char *check; /* --check, which only sweeps and chaos runs have */
 };
 
 /* Adds --device, --memory and --kernels to `flags`. */
