@@ -14,6 +14,7 @@ const char *const verdict_names[] = {
     [VERDICT_CRASHED] = "crashed",
     [VERDICT_TERMINATED] = "terminated",
     [VERDICT_HUNG] = "hung",
+    [VERDICT_UNPROVEN] = "unproven",
     nullptr,
 };
 
@@ -29,11 +30,16 @@ const char *const finding_kind_names[] = {
     [FINDING_BAD_HANDLE] = "bad-handle",
     [FINDING_UNBALANCED] = "unbalanced",
     [FINDING_MISREPORTED] = "misreported",
+    [FINDING_CHANGED_RESULT] = "changed-result",
+    [FINDING_LASTING_DAMAGE] = "lasting-damage",
+    [FINDING_DEAD_RETRY] = "dead-retry",
+    [FINDING_FORBIDDEN_EXIT] = "forbidden-exit",
     [FINDING_ABORTED] = "aborted",
     [FINDING_REPORTED] = "reported",
     [FINDING_RECOVERED] = "recovered",
     [FINDING_NOT_REACHED] = "not-reached",
     [FINDING_INCONCLUSIVE] = "inconclusive",
+    [FINDING_UNPROVEN] = "unproven",
     [FINDING_NORMAL_STATUS] = "normal-status",
     nullptr,
 };
@@ -171,7 +177,8 @@ bool sweep_covers_all(const struct sweep *sweep)
 
 bool trial_was_judged(const struct trial *trial)
 {
-    return trial->verdict != VERDICT_NOT_REACHED && trial->verdict != VERDICT_INCONCLUSIVE;
+    return trial->verdict != VERDICT_NOT_REACHED && trial->verdict != VERDICT_INCONCLUSIVE &&
+           trial->verdict != VERDICT_UNPROVEN;
 }
 
 const struct location *finding_cause(const struct finding *finding)

@@ -19,6 +19,7 @@ enum verdict {
     VERDICT_CRASHED,
     VERDICT_TERMINATED,
     VERDICT_HUNG,
+    VERDICT_UNPROVEN, /* it exited 0 after lost work, and has no result to compare */
     VERDICT_COUNT
 };
 
@@ -34,12 +35,17 @@ enum finding_kind {
     FINDING_BAD_HANDLE,
     FINDING_UNBALANCED,
     FINDING_MISREPORTED,
+    FINDING_CHANGED_RESULT,
+    FINDING_LASTING_DAMAGE,
+    FINDING_DEAD_RETRY,
+    FINDING_FORBIDDEN_EXIT,
     /* Verdicts that --fail-on forbids. The report makes these; the judge does not. */
     FINDING_ABORTED,
     FINDING_REPORTED,
     FINDING_RECOVERED,
     FINDING_NOT_REACHED,
     FINDING_INCONCLUSIVE,
+    FINDING_UNPROVEN,
     /* A status that is no failure, such as "not ready", made the program fail. */
     FINDING_NORMAL_STATUS,
     FINDING_KIND_COUNT
@@ -62,9 +68,11 @@ enum gap_kind {
 enum mode { MODE_SWEEP, MODE_CHAOS, MODE_COUNT };
 
 /* The words that reports and flags use, indexed by the enums above. Each list ends with NULL. */
-extern const char *const verdict_names[], *const finding_kind_names[], *const engine_names[],
-                                                                           *const gap_kind_names[],
-                                                                               *const mode_names[];
+extern const char *const verdict_names[];
+extern const char *const finding_kind_names[];
+extern const char *const engine_names[];
+extern const char *const gap_kind_names[];
+extern const char *const mode_names[];
 
 /* Another place that explains a finding. */
 struct location {
@@ -78,6 +86,8 @@ struct location {
 struct finding {
     enum finding_kind kind;
     char *message;        /* what went wrong: lower case first, no full stop, no file or line */
+    char *rule;           /* the id of the judge's rule that made it */
+    char *advice;         /* replaces the general advice of its kind; written as `message` is */
     GPtrArray *locations; /* struct location */
     bool accepted;        /* set by the report, from the accepted-findings file */
     bool promoted;        /* set by the report: a finding only because of --strict or --fail-on */
@@ -108,11 +118,13 @@ struct trial {
     char *error;    /* the name of the status that it returned */
     char *spec;     /* FAULT_SPEC that repeats the trial; of a chaos run, the shrunk one */
     char *site;     /* id of the site */
+    char *kind;     /* of trial, such as "stays-short"; NULL for one plain fault */
     char *test;     /* name of the clean run that it belongs to */
     int rank;       /* NO_RANK unless the fault was aimed at one */
     GPtrArray *stack;
     enum verdict verdict;
-    char *reason; /* for the verdict, above all for not-reached and inconclusive */
+    char *rule;   /* the id of the judge's rule that gave the verdict */
+    char *reason; /* for the verdict, above all where it was not judged */
     enum engine engine;
     int exit_status;
     int signal; /* that ended it, or 0 */

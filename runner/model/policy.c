@@ -12,6 +12,7 @@ static const enum finding_kind kind_of_verdict[VERDICT_COUNT] = {
     [VERDICT_CRASHED] = FINDING_CRASHED,
     [VERDICT_TERMINATED] = FINDING_TERMINATED,
     [VERDICT_HUNG] = FINDING_HUNG,
+    [VERDICT_UNPROVEN] = FINDING_UNPROVEN,
 };
 
 bool finding_kind_parse(const char *word, enum finding_kind *kind, struct error *err)

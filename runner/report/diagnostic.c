@@ -244,14 +244,17 @@ void diagnostic_print_body(const struct printer *printer, const struct summary *
                            const struct group *group)
 {
     const struct trial *trial = group->lead.trial;
+    const struct finding *finding = group->lead.finding;
     g_autofree char *repeat = trial_repeat_line(summary, trial);
 
     print_source(printer, group->frame);
     print_faults(printer, group);
-    print_locations(printer, group->lead.finding);
+    print_locations(printer, finding);
     print_trial(printer, trial);
     print_others(printer, group);
-    print_label(printer, "fix:", advice[group->lead.finding->kind].fix);
+    if (finding->rule)
+        print_label(printer, "rule:", finding->rule);
+    print_label(printer, "fix:", finding->advice ? finding->advice : advice[finding->kind].fix);
     if (trial->seed) {
         g_autofree char *text = trial_variables(trial);
 

@@ -5,8 +5,9 @@
 static const char *why_no_pass(const struct summary *summary)
 {
     const struct sweep *sweep = summary->sweep;
-    unsigned unjudged =
-        summary->verdicts[VERDICT_NOT_REACHED] + summary->verdicts[VERDICT_INCONCLUSIVE];
+    unsigned unjudged = summary->verdicts[VERDICT_NOT_REACHED] +
+                        summary->verdicts[VERDICT_INCONCLUSIVE] +
+                        summary->verdicts[VERDICT_UNPROVEN];
     bool is_spare_shard = sweep->shard > 0 && sweep->trials->len == 0 && sweep->sites->len > 0 &&
                           !sweep_is_partial(sweep);
 
@@ -76,7 +77,8 @@ char *summary_headline(const struct summary *summary)
     unsigned findings = summary->standings[STANDING_NEW];
     unsigned accepted = summary->standings[STANDING_ACCEPTED];
     unsigned notes = summary->standings[STANDING_NOTE];
-    unsigned unjudged = summary->verdicts[VERDICT_INCONCLUSIVE];
+    unsigned unjudged =
+        summary->verdicts[VERDICT_INCONCLUSIVE] + summary->verdicts[VERDICT_UNPROVEN];
     const char *noun = accepted ? "new finding" : "finding";
     GString *text = g_string_new(nullptr);
 

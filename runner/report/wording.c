@@ -108,6 +108,8 @@ char *trial_outcome(const struct trial *trial)
         g_string_printf(text, "%s returned %s", trial->function, trial->error);
     else
         g_string_printf(text, "%s failed", trial->function);
+    if (trial->kind)
+        g_string_append_printf(text, " (%s)", trial->kind);
     if (trial->rank != NO_RANK)
         g_string_append_printf(text, " in rank %d", trial->rank);
     if (trial->test)
