@@ -44,7 +44,9 @@ struct function {
     uint8_t acquires, releases; /* RESOURCE_*, or RESOURCE_NONE */
     uint8_t error_count;
     int16_t errors[MAX_LIKELY_ERRORS]; /* likely failures, the most likely first */
-    int16_t when_lost; /* its status once the context is lost: 0, a code or STATUS_STICKY */
+    int16_t when_lost;   /* its status once the context is lost: 0, a code or STATUS_STICKY */
+    int16_t expected;    /* a status that correct programs branch on, or 0 */
+    int16_t full_device; /* its status if it needs device memory and there is none */
 };
 
 /* Bits for the major versions of CUDA in which a symbol has a given signature. */

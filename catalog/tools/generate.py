@@ -97,6 +97,8 @@ def function_row(function: Function, texts: Texts) -> str:
         len(function.errors),
         braces(*function.errors),
         function.when_lost,
+        function.expected,
+        function.full_device,
     )
 
 

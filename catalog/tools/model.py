@@ -25,6 +25,9 @@ class Library:
             return [self.statuses[name] for name in self.settings.get(word, "").split()]
         return [self.statuses[word]] if word in self.statuses else []
 
+    def codes_of(self, words: str) -> list[int]:
+        return [code for word in words.split() for code in self.codes(word)]
+
     def is_sticky(self, code: int) -> bool:
         return str(code) in self.settings.get("sticky", "").split()
 
@@ -39,15 +42,23 @@ class Function:
     releases: str = "none"
     errors: list[int] = field(default_factory=list)
     when_lost: int = 0
+    expected: int = 0
+    full_device: int = 0
 
     def is_in(self, globs: str) -> bool:
         """A glob matches the name, @library:name or +trait."""
         return matches(globs, self.name, f"@{self.library.name}:{self.name}", *self.tags())
 
+    def section_in(self, sections: dict[str, dict[str, str]]) -> dict[str, str]:
+        return next(each for each in sections.values() if self.is_in(each["functions"]))
+
     def codes_from(self, sections: dict[str, dict[str, str]]) -> list[int]:
         """The statuses of the first section that names this function."""
-        section = next(each for each in sections.values() if self.is_in(each["functions"]))
-        return [code for word in section["statuses"].split() for code in self.library.codes(word)]
+        return self.library.codes_of(self.section_in(sections)["statuses"])
+
+    def documented_errors(self) -> list[int]:
+        codes = (code for symbol in self.symbols for code in symbol.documented_errors)
+        return [code for code in dict.fromkeys(codes) if code not in self.library.codes("pending")]
 
     def tags(self) -> list[str]:
         return [f"+{trait}" for trait in self.traits]
@@ -72,12 +83,16 @@ class Catalog:
         settings = read_ini(CATALOG / "libraries.ini")
         for name in settings.sections():
             self.add_library(settings[name])
-        errors, lost = self.sections("errors"), self.sections("lost")
+        errors, lost, expected, full = map(
+            self.sections, ("errors", "lost", "expected", "full_device")
+        )
         for function in self.functions.values():
             self.apply_resources(function)
             self.apply_traits(function)
             self.apply_errors(function, errors)
             function.when_lost = function.codes_from(lost)[0]
+            function.expected = function.codes_from(expected)[0]
+            function.full_device = function.codes_from(full)[0]
 
     def sections(self, kind: str) -> dict[str, dict[str, str]]:
         prefix = kind + " "
@@ -112,11 +127,15 @@ class Catalog:
             function.traits.add("sized")
 
     def apply_errors(self, function: Function, sections: dict[str, dict[str, str]]) -> None:
-        library = function.library
-        codes = function.codes_from(sections)
-        codes += [code for symbol in function.symbols for code in symbol.documented_errors]
-        failures = (code for code in dict.fromkeys(codes) if code not in library.codes("pending"))
-        function.errors = list(failures)[:MAX_LIKELY_ERRORS]
+        usual, documented = function.codes_from(sections), function.documented_errors()
+        codes = usual + documented
+        if "undocumented" not in function.section_in(sections):
+            general = function.library.codes_of(self.data["general_errors"]["statuses"])
+            likeliest = [code for code in usual if code in documented]
+            likeliest += [code for code in documented if code not in general]
+            likeliest += [code for code in general if code in documented]
+            codes = likeliest[:1] + codes
+        function.errors = list(dict.fromkeys(codes))[:MAX_LIKELY_ERRORS]
 
     def resource_of_type(self, parameter: Parameter) -> str:
         for name, resource in self.resources.items():
