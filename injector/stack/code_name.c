@@ -1,6 +1,7 @@
 #include "stack/code_name.h"
 
 #include "hash.h"
+#include "stack/python_function.h"
 #include "stack/site.h"
 #include "stack/source_name.h"
 #include "stack/unwind.h"
@@ -76,8 +77,30 @@ static void describe(uintptr_t address, char *text, size_t size)
              basename(place.path), place.offset);
 }
 
+/* Describes the innermost frame that is the user's, if that is a Python frame. */
+static bool describe_python(const struct site *site, char *text, size_t size)
+{
+    const uintptr_t *frames;
+    size_t count = site_shown_frames(site, &frames);
+
+    for (size_t index = 0; index < count; index++) {
+        const struct python_function *python = python_function_at(frames[index]);
+
+        if (python && python->is_own) {
+            snprintf(text, size, "%s (%s:%u)", python->name, basename(python->file),
+                     python_line_at(frames[index]));
+            return true;
+        }
+        if (!python && python_path_is_own(code_place_of(frames[index]).path))
+            break;
+    }
+    return false;
+}
+
 void code_name_describe_caller(const struct site *site, char *text, size_t size)
 {
+    if (describe_python(site, text, size))
+        return;
     const uintptr_t *frames;
     size_t count = site_frames(site, &frames), index = 0;
     char name[SOURCE_NAME_BYTES];

@@ -10,5 +10,6 @@ const char *code_name_of_return(uintptr_t address);
 struct site;
 
 /* Writes "solver_open (app+0x1234)" for the function that made the call, passing over the C++
- * wrappers in the vendor's headers. */
+ * wrappers in the vendor's headers. For a call that a line of Python led to, it writes
+ * "Server.handle (server.py:42)". */
 void code_name_describe_caller(const struct site *site, char *text, size_t size);

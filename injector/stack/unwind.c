@@ -1,6 +1,7 @@
 #include "stack/unwind.h"
 #include "arch/hook.h"
 #include "function_index.h"
+#include "stack/python_function.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -125,8 +126,11 @@ static const char *program_path(void)
 /* Unlike dl_iterate_phdr(), this takes no lock. */
 struct code_place code_place_of(uintptr_t address)
 {
+    const struct python_function *function = python_function_at(address);
     struct dl_find_object found;
 
+    if (function)
+        return (struct code_place){function->module, function->key, python_line_at(address)};
     /* After a module's last call, the return address may already be past its end. */
     if (_dl_find_object((void *)(address - 1), &found) != 0)
         return (struct code_place){.path = ""};

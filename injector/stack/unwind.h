@@ -24,4 +24,5 @@ struct code_place {
     uintptr_t offset; /* the address less that; 0 for code that is in no module */
 };
 
+/* A Python function (python_function.h) is a module of its own, and its line is the offset. */
 struct code_place code_place_of(uintptr_t address);
