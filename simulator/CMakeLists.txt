@@ -10,6 +10,10 @@ add_custom_command(OUTPUT ${lists}
 add_custom_target(gpufault_simulator_lists DEPENDS ${lists})
 
 gpufault_folder(simulator gpufault_catalog)
+# The folders that are libraries of their own.
+get_target_property(sources gpufault_simulator SOURCES)
+list(FILTER sources EXCLUDE REGEX "/simulator/nvml/stand_in/")
+set_property(TARGET gpufault_simulator PROPERTY SOURCES ${sources})
 add_dependencies(gpufault_simulator gpufault_simulator_lists)
 # Of the executor it takes only ptx.h.
 target_include_directories(gpufault_simulator PRIVATE
@@ -23,3 +27,18 @@ add_dependencies(gpufault_driver_stub gpufault_simulator_lists)
 target_include_directories(gpufault_driver_stub PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(gpufault_driver_stub PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${GPUFAULT_LIB_DIR}/gpufault)
+
+# The stand-in libnvidia-ml.so.1, beside it.
+file(GLOB sources CONFIGURE_DEPENDS nvml/stand_in/*.c)
+add_library(gpufault_nvml_stub SHARED ${sources})
+target_link_libraries(gpufault_nvml_stub PRIVATE gpufault_driver_stub)
+target_include_directories(gpufault_nvml_stub PRIVATE .)
+gpufault_own_code(gpufault_nvml_stub)
+set_target_properties(gpufault_nvml_stub PROPERTIES
+    OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${GPUFAULT_LIB_DIR}/gpufault
+    C_VISIBILITY_PRESET default INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS gpufault_nvml_stub
+    LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpufault NAMELINK_SKIP)
+# Whatever builds the injector builds what it loads.
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR}
+    CALL add_dependencies gpufault_inject gpufault_nvml_stub)
