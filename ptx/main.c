@@ -1,11 +1,6 @@
-#include "image/image.h"
+#include "decode/decoder.h"
 #include "parse/initialiser.h"
-
-/* Nothing is decoded yet. */
-static bool prepare(struct ptx_kernel *, struct ptx_error *)
-{
-    return true;
-}
+#include "run/launch.h"
 
 const struct ptx_library gpufault_ptx = {
     .load = module_load,
@@ -14,5 +9,8 @@ const struct ptx_library gpufault_ptx = {
     .find_kernel = module_find_kernel,
     .find_variable = module_find_variable,
     .initialise = initialiser_write,
-    .prepare = prepare,
+    .prepare = program_prepare,
+    .begin = launch_begin,
+    .run = launch_run,
+    .end = launch_end,
 };

@@ -17,7 +17,7 @@ set_property(TARGET gpufault_simulator PROPERTY SOURCES ${sources})
 add_dependencies(gpufault_simulator gpufault_simulator_lists)
 # Of the executor it takes only ptx.h.
 target_include_directories(gpufault_simulator PRIVATE
-    ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/ptx/include)
+    ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/ptx/include ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(gpufault_simulator gpufault_executor)
 
 # The stand-in libcuda.so.1, for machines that have none.

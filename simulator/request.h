@@ -13,6 +13,7 @@ struct request {
     struct host_thread *thread;
     struct context *context; /* with the flag `context`, `stream` or `work` */
     struct stream *stream;   /* with the flag `stream` or `work` */
+    bool is_nested;          /* a model has made it, through the vendor's library */
 };
 
 /* Results that are no status. */

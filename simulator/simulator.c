@@ -2,10 +2,13 @@
 #include "simulator.h"
 
 #include "cuda/capture.h"
+#include "cuda/kernel_services.h"
 #include "request.h"
 #include "state/adoption.h"
 #include "state/companion.h"
 #include "state/context.h"
+#include "state/budget.h"
+#include "state/loss.h"
 #include "state/monitor.h"
 #include "state/stream.h"
 
@@ -84,26 +87,46 @@ static int prepare(struct request *request, unsigned flags)
 /* How the call's library reports that CUDA refused it with `status`. */
 static int refusal(const struct request *request, int status)
 {
-    enum library_id library = call_function(request->call)->library;
+    const struct function *function = call_function(request->call);
+    enum library_id library = function->library;
 
-    return library == LIBRARY_RUNTIME || library == LIBRARY_DRIVER
-               ? status
-               : request_library(request)->fatal;
+    if (library == LIBRARY_RUNTIME || library == LIBRARY_DRIVER)
+        return status;
+    /* With no device, libraries fail to start as they do on a lost one. */
+    return status == STATUS_cudaErrorNoDevice && function->when_lost > 0 ? function->when_lost : request_library(request)->fatal;
 }
 
 static bool is_barred_from_callbacks(enum model_id model, const struct function *function)
 {
-    if (function->traits & TRAIT_GLUE)
+    if (function->traits & TRAIT_GLUE || function == &catalog_functions[FN_cuEventQuery])
         return false;
     return model == MODEL_device_current ||
            model_flags[model] & (INITIALISED | CONTEXT | STREAM | WORK);
 }
 
+/* With no device, the runtime cannot start, and even its last error stays. */
+static bool needs_absent_device(enum model_id model, const struct function *function)
+{
+    return function->library == LIBRARY_RUNTIME && !(function->traits & TRAIT_GLUE) &&
+           model != MODEL_declined && model != MODEL_driver_version && !devices_count();
+}
+
 static int serve(enum model_id model, struct request *request)
 {
-    int status = prepare(request, model_flags[model]);
+    uint64_t waits = queue_wait_count();
+    int status = loss_status(request, context_in_use(request), false);
 
-    return status ? refusal(request, status) : run_model(model, request);
+    if (status)
+        return status;
+    status = prepare(request, model_flags[model]);
+    status = status ? refusal(request, status) : run_model(model, request);
+    if (queue_wait_count() == waits)
+        return status;
+    kernel_output_flush();
+
+    int lost = loss_status(request, context_in_use(request), true);
+
+    return lost ? lost : status;
 }
 
 static void note_failure(const struct request *request, int status)
@@ -119,11 +142,12 @@ static void note_failure(const struct request *request, int status)
         call_store(request->call, symbol_find_role(request->call->symbol, ROLE_ACQUIRED), 0);
 }
 
-void simulator_start(unsigned device_count, bool)
+void simulator_start(unsigned device_count, bool runs_kernels)
 {
     monitor_start();
     host_thread_start();
-    contexts_start(device_count);
+    devices_start(device_count);
+    budget_start(runs_kernels);
 }
 
 enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
@@ -131,14 +155,16 @@ enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
     enum model_id model = function_models[call->symbol->function];
     int saved_errno = errno;
     struct request request = {.call = call, .thread = host_thread_self()};
-    bool is_nested = request.thread->is_in_call;
     int status;
 
     if (model_flags[model] & CODE)
         executor_load();
+    request.is_nested = request.thread->is_in_call;
     request.thread->is_in_call = true;
     if (request.thread->is_in_callback && is_barred_from_callbacks(model, call_function(call))) {
         status = refusal(&request, STATUS_cudaErrorNotPermitted);
+    } else if (needs_absent_device(model, call_function(call))) {
+        status = STATUS_cudaErrorNoDevice;
     } else if (model_flags[model] & UNLOCKED) {
         status = run_model(model, &request);
     } else {
@@ -146,7 +172,7 @@ enum simulator_answer simulator_call(const struct call *call, uint64_t *result)
         status = serve(model, &request);
         monitor_leave();
     }
-    request.thread->is_in_call = is_nested;
+    request.thread->is_in_call = request.is_nested;
     errno = saved_errno;
     *result = status == UNMODELLED ? request_library(&request)->unsupported : status;
     if (status && status != DECLINED)

@@ -94,13 +94,18 @@ bool slice_is(struct slice slice, const char *text)
     return slice_among(slice, text) == 0;
 }
 
+bool slice_starts(struct slice slice, const char *prefix)
+{
+    return slice.length >= strlen(prefix) && memcmp(slice.start, prefix, strlen(prefix)) == 0;
+}
+
 int slice_among(struct slice slice, const char *words)
 {
     for (int index = 0;; index++, words++) {
         size_t length = 0;
         bool is_same = true;
 
-        for (; *words && *words != '|' && *words != ' '; words++, length++)
+        for (; *words && *words != '|' && *words != '.'; words++, length++)
             is_same = is_same && length < slice.length && slice.start[length] == *words;
         if (is_same && length == slice.length)
             return index;

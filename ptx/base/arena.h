@@ -39,8 +39,9 @@ struct slice {
 struct slice slice_of(const char *text);
 bool slice_equals(struct slice left, struct slice right);
 bool slice_is(struct slice slice, const char *text);
+bool slice_starts(struct slice slice, const char *prefix);
 
-/* Which of the words in "a|b|c" it is, or -1. The list ends at a space too. */
+/* Which of the words in "a|b|c" it is, or -1. The list ends at a dot too. */
 int slice_among(struct slice slice, const char *words);
 
 /* A map from names to pointers. NULL is the empty one. */

@@ -12,6 +12,7 @@ constexpr int SYMBOL_IS_MANAGED = 0x04;
 constexpr int SYMBOL_CUDA_OBJECT = 13;
 
 /* A section .nv.info.KERNEL is a list of these. Only one format has a payload. */
+static const char INFO[] = ".nv.info.";
 struct record {
     uint8_t format, attribute;
     uint16_t size;
@@ -164,25 +165,15 @@ static void read_records(struct ptx_kernel *kernel, struct slice records, struct
     }
 }
 
-static bool drop_prefix(struct slice *name, const char *prefix)
-{
-    size_t length = strlen(prefix);
-
-    if (name->length < length || memcmp(name->start, prefix, length) != 0)
-        return false;
-    *name = (struct slice){name->start + length, name->length - length};
-    return true;
-}
-
 static void add_variable(const struct cubin *cubin, struct module *module, struct slice name,
                          const Elf64_Sym *entry)
 {
     Elf64_Shdr section = section_at(cubin, entry->st_shndx);
     struct slice place = string_at(cubin, cubin->header.e_shstrndx, section.sh_name);
     struct slice contents = contents_of(cubin, section);
-    bool is_constant = drop_prefix(&place, ".nv.constant3");
+    bool is_constant = slice_starts(place, ".nv.constant3");
 
-    if ((!is_constant && !drop_prefix(&place, ".nv.global")) || entry->st_size > IMAGE_MAX_BYTES)
+    if ((!is_constant && !slice_starts(place, ".nv.global")) || entry->st_size > IMAGE_MAX_BYTES)
         return;
 
     struct symbol *symbol = module_add_described(module, name, SYMBOL_VARIABLE);
@@ -224,7 +215,7 @@ void cubin_describe(const struct cubin *cubin, struct module *module)
         Elf64_Shdr section = section_at(cubin, index);
         struct slice name = string_at(cubin, cubin->header.e_shstrndx, section.sh_name);
         struct symbol *symbol =
-            drop_prefix(&name, ".nv.info.") ? table_get(module->names, name) : nullptr;
+            slice_starts(name, INFO) ? table_get(module->names, (struct slice){name.start + strlen(INFO), name.length - strlen(INFO)}) : nullptr;
 
         if (symbol && symbol->kind == SYMBOL_KERNEL && !symbol->kernel.has_ptx)
             read_records(&symbol->kernel, contents_of(cubin, section), &module->arena);

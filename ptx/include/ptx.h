@@ -1,7 +1,7 @@
 /* The executor: reads the code that CUDA programs carry, and runs its PTX on the host.
  *
  * It is a library of its own, which exports one table of functions, and it knows only PTX and
- * memory. It starts no thread. Calls that share a module must not overlap. */
+ * memory. It starts no thread. No two calls may overlap. */
 #pragma once
 
 #include <stddef.h>
@@ -46,6 +46,7 @@ struct ptx_kernel {
 struct ptx_module {
     unsigned architecture; /* of its PTX, or else of its machine code: 90 for sm_90 */
     struct ptx_kernel *const *kernels;
+    const struct ptx_variable *const *variables;
     uint32_t kernel_count, variable_count;
 };
 
@@ -53,6 +54,8 @@ struct ptx_bytes {
     void *bytes;
     size_t size;
 };
+
+enum ptx_use { PTX_READ, PTX_WRITE, PTX_UPDATE };
 
 /* A range of device addresses, and where its contents are. */
 struct ptx_window {
@@ -88,7 +91,7 @@ struct ptx_texture {
 /* What a kernel needs of the device. A caller embeds this in a struct of its own. */
 struct ptx_device {
     /* Finds a window around `address`. Returns PTX_FINISHED, PTX_BAD_ADDRESS or PTX_REFUSED. */
-    enum ptx_state (*find)(struct ptx_device *device, uint64_t address, uint64_t size, bool writes,
+    enum ptx_state (*find)(struct ptx_device *device, uint64_t address, uint64_t size, enum ptx_use use,
                            struct ptx_window *window);
     uint64_t (*address_of)(struct ptx_device *device, const struct ptx_variable *variable);
     /* The kernel's malloc() and free(). They fail with 0 and with false. */

@@ -6,10 +6,11 @@ constexpr uint64_t MAX_VARIABLE_BYTES = 1ULL << 36;
 constexpr int MAX_ALIGNMENT = 1 << 20;
 
 static const struct {
+    char name[7];
     uint8_t bytes;
     enum type_kind kind;
 } types[] = {{},
-#define X(name, bytes, kind) {bytes, KIND_##kind},
+#define X(name, bytes, kind) {#name, bytes, KIND_##kind},
              TYPES(X)
 #undef X
 };
@@ -21,6 +22,11 @@ enum type type_named(struct slice word)
 #undef X
 
     return index < 0 ? TYPE_none : (enum type)index;
+}
+
+struct slice type_name(enum type type)
+{
+    return slice_of(types[type].name);
 }
 
 unsigned type_bytes(enum type type)

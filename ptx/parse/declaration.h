@@ -24,6 +24,7 @@ enum type_kind : uint8_t { KIND_BITS, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT, KI
 
 /* TYPE_none if it names none. */
 enum type type_named(struct slice word);
+struct slice type_name(enum type type);
 unsigned type_bytes(enum type type);
 enum type_kind type_kind(enum type type);
 

@@ -24,8 +24,6 @@ static struct symbol *symbol_create(struct module *module, struct slice name, en
         symbol->kernel.name = copy;
     else
         symbol->variable = (struct ptx_variable){.name = copy, .alignment = 1};
-    if (kind == SYMBOL_VARIABLE)
-        symbol->variable.index = module->public.variable_count++;
     return symbol;
 }
 
@@ -44,12 +42,18 @@ static void define(struct symbol *symbol)
 {
     struct module *module = symbol->module;
     struct ptx_kernel **kernels = (struct ptx_kernel **)module->public.kernels;
+    const struct ptx_variable **variables = (const struct ptx_variable **)module->public.variables;
 
     if (enter(&module->names, symbol) && symbol->kind == SYMBOL_KERNEL) {
         symbol->kernel.index = module->public.kernel_count;
         *ARENA_APPEND(&module->arena, kernels, module->public.kernel_count) = &symbol->kernel;
     }
+    if (symbol->kind == SYMBOL_VARIABLE) {
+        symbol->variable.index = module->public.variable_count;
+        *ARENA_APPEND(&module->arena, variables, module->public.variable_count) = &symbol->variable;
+    }
     module->public.kernels = kernels;
+    module->public.variables = variables;
     symbol->is_defined = true;
 }
 

@@ -117,6 +117,11 @@ struct token reader_take(struct reader *reader)
     return token;
 }
 
+bool reader_sees_label(const struct reader *reader)
+{
+    return reader->token.kind == TOKEN_NAME && *past_blanks(reader->next) == ':';
+}
+
 bool reader_accept(struct reader *reader, char sign)
 {
     return reader_sees(reader, sign) && reader_take(reader).kind;

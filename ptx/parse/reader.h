@@ -44,6 +44,8 @@ static inline bool reader_sees(const struct reader *reader, char sign)
     return reader->token.kind == TOKEN_SIGN && *reader->token.text.start == sign;
 }
 
+bool reader_sees_label(const struct reader *reader);
+
 /* These take the token only if it fits. `words` is as for slice_among(). */
 bool reader_accept(struct reader *reader, char sign);
 bool reader_accept_word(struct reader *reader, const char *words);

@@ -7,13 +7,35 @@ constexpr int MAX_WIDTH = 131072;
 constexpr int MAX_HEIGHT = 65536;
 constexpr int MAX_DEPTH = 32768;
 
-struct array {
-    struct object object;
-    struct block *block;
-    struct channel_format format;
-    struct extent extent; /* in elements; 0 for a dimension that it lacks */
-    unsigned flags;
-};
+/* The values of CUarray_format that have plain channels. */
+static const struct {
+    int type, bits, kind;
+} driver_formats[] = {{0x08, 8, 0},  {0x09, 16, 0}, {0x0a, 32, 0}, {0x01, 8, 1},
+                      {0x02, 16, 1}, {0x03, 32, 1}, {0x10, 16, 2}, {0x20, 32, 2}};
+
+struct channel_format array_format_from(struct driver_format theirs)
+{
+    struct channel_format format = {};
+
+    for (size_t index = 0; index < sizeof driver_formats / sizeof *driver_formats; index++)
+        for (unsigned channel = 0; driver_formats[index].type == theirs.type && channel < least(theirs.channels, 4); channel++) {
+            format.bits[channel] = driver_formats[index].bits;
+            format.kind = driver_formats[index].kind;
+        }
+    return format;
+}
+
+static struct driver_format driver_format_of(const struct channel_format *format)
+{
+    struct driver_format theirs = {};
+
+    for (size_t index = 0; index < sizeof driver_formats / sizeof *driver_formats; index++)
+        if (driver_formats[index].bits == format->bits[0] && driver_formats[index].kind == format->kind)
+            theirs.type = driver_formats[index].type;
+    while (theirs.channels < 4 && format->bits[theirs.channels])
+        theirs.channels++;
+    return theirs;
+}
 
 static uint64_t element_bytes(const struct channel_format *format)
 {
@@ -94,15 +116,42 @@ int model_array_info(struct request *request)
     return 0;
 }
 
-int model_texture_create(struct request *request)
+int model_driver_array_create(struct request *request)
 {
-    const struct object *texture;
+    const struct driver_array_2d *flat = argument_pointer(request, 1);
+    size_t size = request_parameter(request, 1)->pointee_size;
+    bool is_flat = request_function(request) == FN_cuArrayCreate;
+    struct driver_array_3d wanted;
 
-    if (!argument(request, 0) || !argument(request, 1))
+    /* The driver's oldest symbols have 32-bit sizes. */
+    if (size != (is_flat ? sizeof *flat : sizeof wanted))
+        return UNMODELLED;
+    if (!flat)
         return INVALID_VALUE;
-    texture =
-        object_create(call_function(request->call)->acquires, sizeof *texture, request->context);
-    return reply(request, 0, texture->handle);
+    wanted = is_flat ? (struct driver_array_3d){{flat->width, flat->height, 0}, flat->format, 0}
+                     : *(const struct driver_array_3d *)flat;
+
+    struct channel_format format = array_format_from(wanted.format);
+
+    return wanted.format.channels == 3 || wanted.format.channels > 4
+               ? INVALID_VALUE
+               : create(request, &format, wanted.extent, wanted.flags);
+}
+
+int model_driver_array_info(struct request *request)
+{
+    const struct array *array = object_find(argument(request, 1), RESOURCE_ARRAY);
+    size_t size = request_parameter(request, 0)->pointee_size;
+
+    if (!array)
+        return INVALID_HANDLE;
+
+    const struct driver_array_3d deep = {array->extent, driver_format_of(&array->format), array->flags};
+    const struct driver_array_2d flat = {deep.extent.width, deep.extent.height, deep.format};
+
+    if (request_function(request) == FN_cuArrayGetDescriptor)
+        return size == sizeof flat ? reply_bytes(request, 0, &flat, size) : UNMODELLED;
+    return size == sizeof deep ? reply_bytes(request, 0, &deep, size) : UNMODELLED;
 }
 
 int model_tensor_map(struct request *request)

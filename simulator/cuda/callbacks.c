@@ -11,6 +11,7 @@ struct host_work {
     struct host_parameters host;
     void (*callback)(void *stream, int status, void *data); /* instead of host.function */
     void *stream;
+    int status;
     uint64_t turn; /* 0 until it starts */
 };
 
@@ -31,7 +32,7 @@ static void *run_current(void *unused)
     runner.has_begun = true;
     monitor_leave();
     if (current.callback)
-        current.callback(current.stream, 0, current.host.data);
+        current.callback(current.stream, current.status, current.host.data);
     else
         current.host.function(current.host.data);
     monitor_enter();
@@ -67,7 +68,10 @@ static bool run(struct work *work)
     struct host_work *host = (struct host_work *)work;
 
     recover_from_fork();
+    if (!host->turn && !host->callback && queue_failure())
+        return true;
     if (!host->turn && !runner.generation) {
+        host->status = queue_failure();
         host->turn = runner.finished_turns + 1;
         runner.current = *host;
         start_thread();

@@ -5,11 +5,6 @@
 #include "state/storage.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-
-static const char NAME[] = "NVIDIA H100 (simulated by gpufault)";
-constexpr int FIRST_BUS = 0x10;
-constexpr int UUID_BYTES = 16;
 
 static const int attributes[VALUE_CU_DEVICE_ATTRIBUTE_MAX] = {
 #define ATTRIBUTE(name, value) [VALUE_CU_DEVICE_ATTRIBUTE_##name] = (value),
@@ -37,12 +32,6 @@ static const struct property {
 constexpr int UUID_OFFSET = OFFSET_cudaDeviceProp_uuid(CUDA_13);
 constexpr int MEMORY_OFFSET = OFFSET_cudaDeviceProp_totalGlobalMem(CUDA_13);
 /* NOLINTEND(bugprone-branch-clone) */
-
-static void write_uuid(char *uuid, int device)
-{
-    memcpy(uuid, "gpufault-device", UUID_BYTES);
-    uuid[UUID_BYTES - 1] = (char)device;
-}
 
 /* Stores `value` through the first argument, if the last is a device. */
 static int reply_about_device(struct request *request, uint64_t value)
@@ -84,7 +73,7 @@ int model_device_attribute(struct request *request)
     if (!attribute || attribute >= VALUE_CU_DEVICE_ATTRIBUTE_MAX)
         return INVALID_VALUE;
     if (attribute == VALUE_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)
-        return reply_about_device(request, FIRST_BUS + argument(request, 2));
+        return reply_about_device(request, CARD_FIRST_BUS + device_installed_as(argument_int(request, 2)));
     return reply_about_device(request, attributes[attribute]);
 }
 
@@ -101,15 +90,15 @@ int model_device_properties(struct request *request)
     enum cuda_version version = request_version(request);
     char *bytes = argument_pointer(request, 0);
     int device = argument_int(request, 1);
-    int bus = FIRST_BUS + device;
+    int bus = CARD_FIRST_BUS + device_installed_as(device);
 
     if (!bytes)
         return INVALID_VALUE;
     if (!device_exists(device))
         return INVALID_DEVICE;
     memset(bytes, 0, SIZE_cudaDeviceProp(version));
-    memcpy(bytes, NAME, sizeof NAME);
-    write_uuid(bytes + UUID_OFFSET, device);
+    memcpy(bytes, CARD_NAME, sizeof CARD_NAME);
+    device_uuid(device_installed_as(device), (unsigned char *)bytes + UUID_OFFSET);
     memcpy(bytes + MEMORY_OFFSET, &total, sizeof total);
     memcpy(bytes + OFFSET_cudaDeviceProp_pciBusID(version), &bus, sizeof bus);
     for (size_t index = 0; index < sizeof properties / sizeof *properties; index++) {
@@ -128,7 +117,7 @@ int model_device_uuid(struct request *request)
     int status = reply_about_device(request, 0);
 
     if (!status)
-        write_uuid(argument_pointer(request, 0), argument_int(request, 1));
+        device_uuid(device_installed_as(argument_int(request, 1)), argument_pointer(request, 0));
     return status;
 }
 
@@ -143,22 +132,19 @@ int model_device_text(struct request *request)
     if (!device_exists(device))
         return INVALID_DEVICE;
     if (request_function(request) == FN_cuDeviceGetName)
-        snprintf(text, size, "%s", NAME);
+        snprintf(text, size, "%s", CARD_NAME);
     else
-        snprintf(text, size, "0000:%02X:00.0", FIRST_BUS + device);
+        snprintf(text, size, "0000:%02X:00.0", CARD_FIRST_BUS + device_installed_as(device));
     return 0;
 }
 
 int model_device_by_bus(struct request *request)
 {
     const char *text = argument_pointer(request, 1);
-    const char *colon = text ? strchr(text, ':') : nullptr;
-    int device;
+    int device = device_visible_as(card_on_bus(text ? text : ""));
 
-    if (!colon)
+    if (!text || !strchr(text, ':'))
         return INVALID_VALUE;
-    /* The domain before the bus is optional. */
-    device = (int)strtol(strchr(colon + 1, ':') ? colon + 1 : text, nullptr, 16) - FIRST_BUS;
     return device_exists(device) ? reply(request, 0, device) : INVALID_DEVICE;
 }
 

@@ -1,6 +1,6 @@
 /* The current device, the driver's contexts, and their settings. */
 #include "cuda/capture.h"
-#include "state/context.h"
+#include "state/loss.h"
 #include "state/queue.h"
 
 int model_accepted(struct request *)
@@ -31,6 +31,8 @@ int model_driver_start(struct request *request)
 {
     if (argument(request, 0))
         return INVALID_VALUE;
+    if (!devices_count())
+        return STATUS_CUDA_ERROR_NO_DEVICE;
     context_initialise_driver();
     return 0;
 }
@@ -49,6 +51,8 @@ int model_device_select(struct request *request)
 
     if (!device_exists(device))
         return INVALID_DEVICE;
+    if (context_primary(device)->failure == STATUS_cudaErrorDevicesUnavailable)
+        return STATUS_cudaErrorDevicesUnavailable;
     context = context_activate(device);
     if (request_function(request) == FN_cudaSetDevice)
         request->thread->context = context;
@@ -66,6 +70,7 @@ int model_device_reset(struct request *request)
         return INVALID_DEVICE;
     queue_await_context(context_primary(device));
     context_end(context_primary(device));
+    loss_note_reset(context_primary(device));
     return 0;
 }
 

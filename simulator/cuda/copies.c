@@ -114,6 +114,22 @@ int model_copy_array_1d(struct request *request)
                        argument_int(request, 5));
 }
 
+/* Each side is an address, or an array and an offset. */
+int model_copy_driver_array(struct request *request)
+{
+    uint64_t sides[2];
+    unsigned index = 0;
+
+    for (int side = 0; side < 2; side++) {
+        bool is_array = request_parameter(request, index)->resource == RESOURCE_ARRAY;
+
+        sides[side] = argument(request, index++);
+        if (is_array)
+            sides[side] = array_region(sides[side]).address + argument(request, index++);
+    }
+    return copy_linear(request, sides[0], sides[1], argument(request, index), VALUE_cudaMemcpyDefault);
+}
+
 static struct region runtime_side(const struct runtime_copy_side *side)
 {
     struct extent position = side->position;

@@ -22,7 +22,7 @@ static bool run_sequence(struct work *work)
     while (sequence->next_offset < work->size) {
         struct work *next = (struct work *)((char *)sequence + sequence->next_offset);
 
-        if (!next->run(next))
+        if (!queue_attempt(next))
             return false;
         sequence->next_offset += next->size;
     }

@@ -14,6 +14,7 @@ constexpr int REGISTERS = 32;
 static void dispose(void *object)
 {
     free(((struct kernel *)object)->settings);
+    free(((struct kernel *)object)->legacy);
 }
 
 struct kernel *kernel_create(uint64_t handle, const char *name, struct gpu_module *module)

@@ -13,6 +13,8 @@ struct kernel {
     struct ptx_kernel *code;   /* NULL until it is needed */
     uint64_t loaded_on;        /* a bit for each device that has run it */
     int shared_bytes;          /* the most dynamic shared memory that it may have; -1 until set */
+    const struct cause *skipped_for; /* NULL until a launch is skipped */
+    struct legacy_launch *legacy;    /* what cuParamSet* and its kin have set; NULL until then */
     int *settings;             /* KERNEL_ATTRIBUTES of them; NULL until one is set */
 };
 

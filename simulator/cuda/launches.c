@@ -1,12 +1,30 @@
-/* Launches, which check their shape and run nothing, and the occupancy that shapes are chosen by.
- */
+/* The ways to describe a launch, and its checks. */
 #include "cuda/allocations.h"
 #include "cuda/capture.h"
 #include "cuda/card.h"
+#include "cuda/execution.h"
 #include "cuda/graph.h"
-#include "cuda/kernel.h"
-#include "cuda/structs.h"
+#include "state/monitor.h"
 #include "state/stream.h"
+
+constexpr int ATTRIBUTE_COOPERATIVE = 2;
+constexpr int LEGACY_PARAMETER_BYTES = 4096;
+
+/* The keys of a launch's `extra`. */
+enum { EXTRA_BUFFER = 1, EXTRA_BUFFER_SIZE };
+
+struct launch {
+    struct launch_shape shape;
+    void *const *arguments; /* a pointer to each, */
+    void *const *extra;     /* or else all of them in one buffer */
+    bool is_cooperative;
+};
+
+struct legacy_launch {
+    struct launch_shape shape;
+    size_t size;
+    unsigned char parameters[LEGACY_PARAMETER_BYTES];
+};
 
 static bool is_cuda_12[CALL_MAX_COPIES];
 
@@ -47,117 +65,173 @@ static int resident_blocks(const struct kernel *kernel, const struct launch_shap
 }
 
 static int check_launch(const struct request *request, const struct kernel *kernel,
-                        const struct launch_shape *shape)
+                        const struct launch *launch)
 {
-    enum function_id function = request_function(request);
-    bool is_cooperative =
-        function == FN_cudaLaunchCooperativeKernel || function == FN_cuLaunchCooperativeKernel;
     int device = request->context->device;
-    int status = shape ? check_shape(request, kernel, shape) : INVALID_VALUE;
+    int status = check_shape(request, kernel, &launch->shape);
 
     if (request->stream->object.context != request->context)
         return INVALID_HANDLE;
     if (status)
         return status;
-    if (is_cooperative && volume(shape->grid) > (uint64_t)resident_blocks(kernel, shape))
+    if (launch->is_cooperative && volume(launch->shape.grid) > (uint64_t)resident_blocks(kernel, &launch->shape))
         return STATUS_cudaErrorCooperativeLaunchTooLarge;
     /* A kernel is loaded when first launched. */
     return kernel->loaded_on >> device & 1 || storage_has_room(device) ? 0 : OUT_OF_MEMORY;
 }
 
-static int launch(struct request *request, const struct launch_shape *shape)
+static bool copy_arguments(unsigned char *to, const struct ptx_kernel *code, const struct launch *launch)
+{
+    const void *buffer = nullptr;
+    const size_t *size = nullptr;
+
+    for (uint32_t index = 0; launch->arguments && index < code->parameter_count; index++) {
+        if (!launch->arguments[index])
+            return false;
+        memcpy(to + code->parameters[index].offset, launch->arguments[index], code->parameters[index].size);
+    }
+    if (launch->arguments || !code->parameter_count)
+        return true;
+    for (void *const *item = launch->extra; item && *item; item += 2) {
+        buffer = *item == (void *)EXTRA_BUFFER ? item[1] : buffer;
+        size = *item == (void *)EXTRA_BUFFER_SIZE ? item[1] : size;
+    }
+    return buffer && size && memcpy(to, buffer, least(*size, code->parameter_bytes));
+}
+
+/* Gives the launch to the call's stream, or to a node if the call is a graph's. */
+static int submit(struct request *request, const struct kernel *kernel, const struct launch *launch)
+{
+    struct kernel_work *work = execution_create(kernel, request->context, launch->shape, launch->is_cooperative);
+    int status;
+
+    if (kernel->code && !copy_arguments(work->parameters, kernel->code, launch))
+        status = INVALID_VALUE;
+    else if (request->stream)
+        status = stream_launch(request->stream, &work->work);
+    else
+        status = node_place(request, &work->work);
+    free(work);
+    return status;
+}
+
+static int start(struct request *request, uint64_t handle, const struct launch *launch)
 {
     int status;
-    struct kernel *kernel =
-        kernel_find_prepared(request, call_role(request->call, ROLE_KERNEL, 0), &status);
+    struct kernel *kernel = kernel_find_prepared(request, handle, &status);
 
     if (!kernel)
         return status;
-    status = check_launch(request, kernel, shape);
+    status = check_launch(request, kernel, launch);
     if (status)
         return capture_fail(request->stream, status);
     kernel->loaded_on |= 1ULL << request->context->device;
-    return stream_launch(request->stream);
+    return submit(request, kernel, launch);
 }
 
 int model_launch(struct request *request)
 {
-    struct launch_shape shape;
-    uint64_t shared_bytes = argument(request, request_is_driver(request) ? 7 : 4);
+    enum function_id function = request_function(request);
+    bool is_driver = request_is_driver(request);
+    struct launch launch = {
+        .shape.shared_bytes = least(argument(request, is_driver ? 7 : 4), UINT32_MAX),
+        .arguments = argument_pointer(request, is_driver ? 9 : 3),
+        .extra = argument_pointer(request, 10),
+        .is_cooperative = function == FN_cudaLaunchCooperativeKernel || function == FN_cuLaunchCooperativeKernel};
 
-    if (request_is_driver(request)) {
-        shape.grid =
-            (struct dimensions){argument(request, 1), argument(request, 2), argument(request, 3)};
-        shape.block =
-            (struct dimensions){argument(request, 4), argument(request, 5), argument(request, 6)};
+    if (is_driver) {
+        launch.shape.grid = (struct dimensions){argument(request, 1), argument(request, 2), argument(request, 3)};
+        launch.shape.block = (struct dimensions){argument(request, 4), argument(request, 5), argument(request, 6)};
     } else {
-        memcpy(&shape.grid, call_bytes(request->call, 1), sizeof shape.grid);
-        memcpy(&shape.block, call_bytes(request->call, 2), sizeof shape.block);
+        memcpy(&launch.shape.grid, call_bytes(request->call, 1), sizeof launch.shape.grid);
+        memcpy(&launch.shape.block, call_bytes(request->call, 2), sizeof launch.shape.block);
     }
-    shape.shared_bytes = shared_bytes > UINT32_MAX ? UINT32_MAX : shared_bytes;
-    return launch(request, &shape);
+    return start(request, argument(request, 0), &launch);
 }
 
 int model_launch_configured(struct request *request)
 {
-    return launch(request, argument_pointer(request, 0));
+    const struct launch_config *config = argument_pointer(request, 0);
+
+    if (!config)
+        return capture_fail(request->stream, INVALID_VALUE);
+
+    struct launch launch = {config->shape, argument_pointer(request, 2), argument_pointer(request, 3), false};
+
+    for (uint32_t index = 0; config->attributes && index < config->attribute_count; index++)
+        if (config->attributes[index].id == ATTRIBUTE_COOPERATIVE)
+            launch.is_cooperative = config->attributes[index].value[0];
+    return start(request, argument(request, 1), &launch);
 }
 
 int model_kernel_node(struct request *request)
 {
-    const struct work work = {.size = sizeof work, .node_type = VALUE_cudaGraphNodeTypeKernel};
-    const struct kernel_parameters *node = argument_pointer(request, node_first_parameter(request));
-    int status = INVALID_VALUE;
-    const struct kernel *kernel =
-        node ? kernel_find_prepared(request, node->function, &status) : nullptr;
+    unsigned index = node_first_parameter(request);
+    const struct kernel_parameters *node = argument_pointer(request, index);
+    int status;
+
+    if (!node)
+        return INVALID_VALUE;
+
+    bool has_kernel = !node->function && request_is_driver(request) &&
+                      request_parameter(request, index)->pointee_size >= sizeof *node;
+    const struct kernel *kernel = kernel_find_prepared(request, has_kernel ? node->kernel : node->function, &status);
 
     if (kernel)
         status = check_shape(request, kernel, &node->shape);
-    return status ? status : node_place(request, &work);
+    request->context = request->thread->context ? request->thread->context : context_primary(0);
+    return status ? status : submit(request, kernel, &(struct launch){node->shape, node->arguments, node->extra, false});
 }
 
-int model_occupancy(struct request *request)
+static struct legacy_launch *legacy_launch_of(const struct request *request, int *status)
 {
-    int status;
-    const struct kernel *kernel = kernel_find_prepared(request, argument(request, 1), &status);
+    struct kernel *kernel = kernel_find(request, argument(request, 0), status);
 
-    if (!kernel)
-        return status;
-    if (argument_int(request, 2) <= 0)
-        return INVALID_VALUE;
-    return reply(request, 0, kernel_occupancy(kernel, argument(request, 2), argument(request, 3)));
+    if (kernel && !kernel->legacy) {
+        kernel->legacy = heap_zeroed(sizeof *kernel->legacy);
+        kernel->legacy->shape.block = (struct dimensions){1, 1, 1};
+    }
+    return kernel ? kernel->legacy : nullptr;
 }
 
-int model_occupancy_shared(struct request *request)
+int model_legacy_setting(struct request *request)
 {
     int status;
-    const struct kernel *kernel = kernel_find_prepared(request, argument(request, 1), &status);
-    int blocks = argument_int(request, 2);
-    int bytes;
+    struct legacy_launch *legacy = legacy_launch_of(request, &status);
+    enum function_id function = request_function(request);
+    uint64_t first = argument(request, 1);
 
-    if (!kernel)
+    if (!legacy)
         return status;
-    if (blocks <= 0 || blocks > kernel_occupancy(kernel, argument(request, 3), 0))
-        return INVALID_VALUE;
-    bytes = CARD_PROCESSOR_SHARED_BYTES / blocks - CARD_BLOCK_SHARED_RESERVED_BYTES;
-    return reply(request, 0, least(bytes, kernel_max_shared_bytes(kernel)));
+    if (function == FN_cuFuncSetBlockShape) {
+        legacy->shape.block = (struct dimensions){first, argument(request, 2), argument(request, 3)};
+    } else if (function == FN_cuFuncSetSharedSize) {
+        legacy->shape.shared_bytes = first;
+    } else if (function == FN_cuParamSetSize) {
+        legacy->size = least(first, LEGACY_PARAMETER_BYTES);
+    } else {
+        bool is_buffer = function == FN_cuParamSetv;
+        const void *value = is_buffer ? argument_pointer(request, 2) : call_bytes(request->call, 2);
+        uint64_t size = is_buffer ? argument(request, 3) : sizeof(int);
+
+        if (!value || first + size > LEGACY_PARAMETER_BYTES)
+            return INVALID_VALUE;
+        memcpy(legacy->parameters + first, value, size);
+    }
+    return 0;
 }
 
-int model_occupancy_block_size(struct request *request)
+int model_legacy_launch(struct request *request)
 {
     int status;
-    const struct kernel *kernel = kernel_find_prepared(request, argument(request, 2), &status);
-    int limit = argument_int(request, 5);
+    struct legacy_launch *legacy = legacy_launch_of(request, &status);
+    bool has_grid = argument_count(request) > 1;
 
-    if (!kernel)
+    if (!legacy)
         return status;
-    /* The program's function from block size to shared memory cannot be called in the monitor. */
-    if (argument(request, 3))
-        return UNMODELLED;
 
-    uint32_t threads = least(limit > 0 ? limit : CARD_BLOCK_THREADS, kernel_max_threads(kernel));
-    struct launch_shape shape = {.block = {threads, 1, 1}, .shared_bytes = argument(request, 4)};
+    void *const extra[] = {(void *)EXTRA_BUFFER, legacy->parameters, (void *)EXTRA_BUFFER_SIZE, &legacy->size, nullptr};
 
-    status = reply(request, 0, resident_blocks(kernel, &shape));
-    return status ? status : reply(request, 1, shape.block.x);
+    legacy->shape.grid = (struct dimensions){has_grid ? argument(request, 1) : 1, has_grid ? argument(request, 2) : 1, 1};
+    return start(request, argument(request, 0), &(struct launch){legacy->shape, .extra = extra});
 }

@@ -87,3 +87,19 @@ int model_stream_attribute(struct request *request)
         memcpy(stream->attributes[attribute], value, STREAM_ATTRIBUTE_BYTES);
     return 0;
 }
+
+int model_stream_attributes_copy(struct request *request)
+{
+    const struct stream *source = stream_find(request, argument(request, 1));
+    struct stream *target = request->stream;
+
+    if (!source)
+        return INVALID_HANDLE;
+
+    void *copy = source->attributes ? heap_copy(source->attributes, STREAM_ATTRIBUTES * sizeof *source->attributes) : nullptr;
+
+    free(target->attributes);
+    target->attributes = copy;
+    target->priority = source->priority;
+    return 0;
+}

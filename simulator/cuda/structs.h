@@ -25,6 +25,50 @@ struct channel_format {
     int kind;
 };
 
+struct driver_format {
+    int type;
+    unsigned channels;
+};
+
+struct driver_array_2d { /* CUDA_ARRAY_DESCRIPTOR */
+    uint64_t width, height;
+    struct driver_format format;
+};
+
+struct driver_array_3d { /* CUDA_ARRAY3D_DESCRIPTOR */
+    struct extent extent;
+    struct driver_format format;
+    unsigned flags;
+};
+
+/* `address` may be an array. `sizes` are a length in bytes, or a width, a height and a pitch. */
+struct runtime_resource { /* cudaResourceDesc */
+    int type;
+    uint64_t address;
+    struct channel_format format;
+    uint64_t sizes[3];
+};
+
+struct driver_resource { /* the start of CUDA_RESOURCE_DESC */
+    int type;
+    uint64_t address;
+    struct driver_format format;
+    uint64_t sizes[3];
+};
+
+struct runtime_sampling { /* the start of cudaTextureDesc */
+    unsigned edges[3];
+    int interpolates, has_unit_values, is_srgb;
+    float border[4];
+    int has_unit_coordinates;
+};
+
+struct driver_sampling { /* the start of CUDA_TEXTURE_DESC */
+    unsigned edges[3];
+    int interpolates, flags, for_mipmaps[5];
+    float border[4];
+};
+
 /* The start of cudaMemPoolProps and of CUmemAllocationProp. */
 struct allocation_properties {
     int type, handle_types;
@@ -81,6 +125,8 @@ struct launch_shape {
 struct kernel_parameters { /* the start of cudaKernelNodeParams */
     uint64_t function;
     struct launch_shape shape;
+    void **arguments, **extra;
+    uint64_t kernel; /* only in the driver's newer form, for when `function` is 0 */
 };
 
 struct host_parameters { /* cudaHostNodeParams */
@@ -109,9 +155,14 @@ struct kernel_attributes { /* the start of cudaFuncAttributes */
     int threads, registers, ptx_version, binary_version, cache_mode, dynamic_shared_bytes, carveout;
 };
 
-struct launch_config { /* the start of CUlaunchConfig and of cudaLaunchConfig_t */
+struct launch_config { /* CUlaunchConfig, cudaLaunchConfig_t */
     struct launch_shape shape;
     uint64_t stream;
+    const struct launch_attribute {
+        int id;
+        alignas(8) int value[16];
+    } *attributes;
+    uint32_t attribute_count;
 };
 
 struct instantiation { /* cudaGraphInstantiateParams */

@@ -129,7 +129,7 @@ static int answer(struct request *request, bool launches)
         return status;
     if (launches && !stream)
         return request_library(request)->fatal;
-    if (launches && stream_launch(stream))
+    if (launches && stream_launch(stream, &(struct work){.size = sizeof(struct work)}))
         return refused(request, true);
     for (unsigned index = 0; index < argument_count(request); index++) {
         if (!is_written(request_parameter(request, index)) || !argument(request, index))

@@ -195,6 +195,20 @@ struct block *block_find(uint64_t address)
     return block && block->kind == MEMORY_RESERVED ? block_find_mapping(address, 1) : block;
 }
 
+uint64_t block_padded_size(const struct block *block)
+{
+    return block->kind == MEMORY_REGISTERED ? block->size : rounded_up(block->size, STORAGE_ALIGNMENT);
+}
+
+struct block *block_find_padded(uint64_t address)
+{
+    struct block *block = block_find(address);
+
+    if (!block)
+        block = block_find(address / STORAGE_ALIGNMENT * STORAGE_ALIGNMENT);
+    return block && address - block->address < block_padded_size(block) ? block : nullptr;
+}
+
 struct block *block_at(uint64_t address)
 {
     struct block *block = block_find(address);

@@ -31,6 +31,7 @@ struct block {
     bool adopted;            /* the address is not ours to unmap */
     bool is_held;            /* part of a variable or an array, so not the program's to free */
     bool of_graph;           /* allocated anew at each launch of a graph */
+    bool of_heap; /* a kernel's malloc() made it */
     bool has_release_node;
     bool is_freed;      /* its release is queued on a stream, or its graph has freed it */
     bool is_accessible; /* for mapped memory */
@@ -61,6 +62,11 @@ struct block *block_at(uint64_t address);
 
 /* The same as block_find(), but a reservation rather than a mapping in it. */
 struct block *block_find_outer(uint64_t address);
+
+/* Hardware maps whole pages, and correct kernels read a little past their data. So to a kernel, a
+ * block of ours goes on to a multiple of STORAGE_ALIGNMENT. */
+uint64_t block_padded_size(const struct block *block);
+struct block *block_find_padded(uint64_t address);
 
 /* A quick test that rules out most numbers. */
 bool block_may_hold(uint64_t address);

@@ -3,24 +3,8 @@
 #include "state/blocks.h"
 #include "state/queue.h"
 
-static int count;
 static bool is_initialised;
 static struct context *primaries[SIMULATOR_MAX_DEVICES];
-
-void contexts_start(unsigned device_count)
-{
-    count = device_count < SIMULATOR_MAX_DEVICES ? (int)device_count : SIMULATOR_MAX_DEVICES;
-}
-
-int devices_count(void)
-{
-    return count;
-}
-
-bool device_exists(int device)
-{
-    return device >= 0 && device < count;
-}
 
 static void restore_settings(struct context *context)
 {
@@ -34,7 +18,7 @@ static void restore_settings(struct context *context)
     };
 
     memcpy(context->limits, limits, sizeof limits);
-    context->peers = 0;
+    context->peers = context->heap_bytes = 0;
     context->cache_config = 0;
     context->shared_config = VALUE_cudaSharedMemBankSizeFourByte;
 }
@@ -87,9 +71,28 @@ void context_initialise_driver(void)
 
 int context_require_driver(const struct request *request)
 {
+    if (!request_is_driver(request) && !devices_count())
+        return STATUS_cudaErrorNoDevice;
     if (!request_is_driver(request))
         is_initialised = true;
     return is_initialised ? 0 : STATUS_CUDA_ERROR_NOT_INITIALIZED;
+}
+
+static struct context *context_of_stream(const struct request *request)
+{
+    int index = request_find(request, RESOURCE_STREAM);
+    const struct object *stream = index < 0 ? nullptr : object_find(argument(request, index), RESOURCE_STREAM);
+
+    return stream ? stream->context : nullptr;
+}
+
+struct context *context_in_use(const struct request *request)
+{
+    struct context *context = context_of_stream(request);
+
+    if (!context)
+        context = request->thread->context;
+    return context || request_is_driver(request) ? context : primaries[0];
 }
 
 int context_require(struct request *request)
@@ -98,7 +101,7 @@ int context_require(struct request *request)
 
     if (!request_is_driver(request) && (!context || context->is_primary))
         context = request->thread->context = context_activate(context ? context->device : 0);
-    if (!context)
+    if (!context && !(context = context_of_stream(request)))
         return INVALID_CONTEXT;
     request->context = context;
     return context->is_active ? 0 : STATUS_CUDA_ERROR_CONTEXT_IS_DESTROYED;

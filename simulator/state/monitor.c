@@ -8,8 +8,9 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <gpufault/exit_status.h>
 
-constexpr int OWN_FAILURE = 125;
+
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -93,7 +94,7 @@ void monitor_stop(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     dprintf(STDERR_FILENO, "gpufault: the simulated device %s\n", text);
-    _exit(OWN_FAILURE);
+    _exit(GF_EXIT_STATUS);
 }
 
 void monitor_give_up(const char *lacking)

@@ -13,6 +13,8 @@ enum {
     OBJECT_VARIABLE,
     OBJECT_REGISTRATION,
     OBJECT_REDUCTION,
+    OBJECT_LINK,
+    OBJECT_DROPOUT,
 };
 
 /* The first member of each object's own struct. */

@@ -5,6 +5,7 @@
 #include "state/monitor.h"
 #include "state/stream.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 /* For this long after its launch, a kernel that nobody has waited for counts as running. */
@@ -33,7 +34,9 @@ struct wait_work {
 static LIST_HEAD(, backlog) backlogs;
 static uint64_t last_serial;
 static uint64_t settled_serial; /* the program has seen kernels up to here finish */
-static bool is_nudged;
+static uint64_t wait_count;
+static bool is_nudged, is_polling;
+static const struct context *working; /* whose work is running */
 
 static struct backlog *backlog_of(uint64_t stream)
 {
@@ -45,9 +48,23 @@ static struct backlog *backlog_of(uint64_t stream)
     return backlog;
 }
 
-static bool attempt(struct work *work)
+int queue_failure(void)
 {
-    return !work->run || work->run(work);
+    return working->failure;
+}
+
+bool queue_attempt(struct work *work)
+{
+    /* A stream's callback is told of the failure. */
+    bool is_skipped = working->failure && work->node_type != VALUE_cudaGraphNodeTypeHost;
+
+    return !work->run || is_skipped || work->run(work);
+}
+
+static bool attempt(struct work *work, const struct context *context)
+{
+    working = context;
+    return queue_attempt(work);
 }
 
 static void append(const struct stream *stream, struct work *work)
@@ -56,7 +73,7 @@ static void append(const struct stream *stream, struct work *work)
     struct pending *pending;
 
     last_serial++;
-    if (backlog ? !work->run : attempt(work))
+    if (backlog ? !work->run : attempt(work, stream->object.context))
         return;
     if (!backlog) {
         backlog = heap_zeroed(sizeof *backlog);
@@ -142,7 +159,7 @@ static void pop(struct backlog *backlog)
 /* Pops the work that can run, or all of it if it is `dropped`. Frees a backlog that ends empty. */
 static void drain(struct backlog *backlog, bool dropped)
 {
-    while (dropped || attempt(STAILQ_FIRST(&backlog->items)->work)) {
+    while (dropped || attempt(STAILQ_FIRST(&backlog->items)->work, backlog->context)) {
         pop(backlog);
         is_nudged = true;
         if (STAILQ_EMPTY(&backlog->items)) {
@@ -159,7 +176,7 @@ static void drain_all(const struct context *dropped)
     bool has_changed = false;
 
     do {
-        is_nudged = false;
+        is_nudged = is_polling = false;
         for (struct backlog *backlog = LIST_FIRST(&backlogs); backlog; backlog = next) {
             next = LIST_NEXT(backlog, link);
             drain(backlog, backlog->context == dropped);
@@ -185,8 +202,33 @@ void queue_nudge(void)
     is_nudged = true;
 }
 
+void queue_keep_polling(void)
+{
+    is_polling = true;
+    monitor_wake();
+}
+
+uint64_t queue_wait_count(void)
+{
+    return wait_count;
+}
+
+/* A kernel that polls memory runs on whichever thread waits, and lets the others in between. */
+static void wait_for_change(void)
+{
+    if (!is_polling) {
+        monitor_wait();
+        return;
+    }
+    monitor_leave();
+    sched_yield();
+    monitor_enter();
+    queue_advance();
+}
+
 bool queue_poll(struct ticket ticket)
 {
+    wait_count++;
     queue_advance();
     if (!queue_has_passed(ticket))
         return false;
@@ -200,7 +242,8 @@ void queue_await(struct ticket ticket)
 {
     queue_advance();
     while (!queue_has_passed(ticket))
-        monitor_wait();
+        wait_for_change();
+    wait_count++;
     settled_serial = last_serial;
 }
 
@@ -220,6 +263,7 @@ void queue_await_context(const struct context *context)
 
     queue_advance();
     while (has_backlog(context, serial))
-        monitor_wait();
+        wait_for_change();
+    wait_count++;
     settled_serial = last_serial;
 }

@@ -52,4 +52,16 @@ void queue_advance(void);
 /* Says, from within work that goes on waiting, that other work may now be able to run. */
 void queue_nudge(void);
 
+/* Says, from within work that waits, that nothing will tell when it can go on. */
+void queue_keep_polling(void);
+
+/* Runs work, unless a kernel has lost the context whose work is running. */
+bool queue_attempt(struct work *work);
+
+/* That context's failure, or 0. */
+int queue_failure(void);
+
+/* How often the program has waited for the device, or asked whether it has finished. */
+uint64_t queue_wait_count(void);
+
 void queue_drop_context(const struct context *context);

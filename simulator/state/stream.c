@@ -82,10 +82,9 @@ int stream_submit(struct stream *stream, struct work *work)
     return 0;
 }
 
-int stream_launch(struct stream *stream)
+int stream_launch(struct stream *stream, struct work *work)
 {
-    struct work kernel = {.size = sizeof kernel, .node_type = VALUE_cudaGraphNodeTypeKernel};
-    int status = stream_submit(stream, &kernel);
+    int status = stream_submit(stream, work);
 
     if (!status && !stream->capture)
         queue_note_launch(stream);

@@ -35,8 +35,8 @@ int stream_require(struct request *request);
 /* Gives `work` to the stream's capture or to its queue, or refuses it as a capture demands. */
 int stream_submit(struct stream *stream, struct work *work);
 
-/* The same for a kernel, which has no effect here. */
-int stream_launch(struct stream *stream);
+/* The same for work that takes time on hardware. */
+int stream_launch(struct stream *stream, struct work *work);
 
 /* Leaves the monitor until the stream's work is done, or refuses as a capture demands. */
 int stream_await(struct stream *stream);

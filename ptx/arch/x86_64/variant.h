@@ -1,0 +1,23 @@
+/* vector/handlers.c is compiled once for each width of vector that a processor may have. */
+#pragma once
+
+#include "run/op.h"
+
+#include <sys/platform/x86.h>
+
+extern handler *const handlers_plain[], *const handlers_avx2[], *const handlers_avx512[];
+
+/* It asks glibc, so that GLIBC_TUNABLES can rule a width out. */
+static inline handler *const *variant_handlers(void)
+{
+    static handler *const *chosen;
+
+    if (chosen)
+        return chosen;
+
+    bool has_avx2 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2);
+    bool has_avx512 = CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
+                      CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+
+    return chosen = !has_avx2 ? handlers_plain : has_avx512 ? handlers_avx512 : handlers_avx2;
+}
