@@ -1,5 +1,6 @@
 /* The driver's error text, and its functions looked up by name. They are those of whichever
  * libcuda.so.1 the process finds, which the injector has patched. */
+#include "nvml/card_table.h"
 #include "request.h"
 
 #include <dlfcn.h>
@@ -101,8 +102,10 @@ int model_entry_point(struct request *request)
  * error's text, and does without it. */
 int model_export_table(struct request *request)
 {
-    reply_if_asked(request, 0, 0);
-    return STATUS_CUDA_ERROR_NOT_SUPPORTED;
+    const struct card_table *table = card_table_find(argument_pointer(request, 1));
+
+    reply_if_asked(request, 0, (uintptr_t)table);
+    return table ? 0 : STATUS_CUDA_ERROR_NOT_SUPPORTED;
 }
 
 /* The stand-in driver has no sentences, so a status's text is its name. */
