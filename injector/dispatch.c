@@ -2,7 +2,9 @@
  * device, the ledger and the recorder. */
 #include "device/device.h"
 #include "device/last_error.h"
+#include "effects/absence.h"
 #include "effects/context_loss.h"
+#include "effects/doomed_work.h"
 #include "effects/failure.h"
 #include "effects/fault.h"
 #include "effects/memory_cap.h"
@@ -38,7 +40,8 @@ static uint64_t answer(struct invocation *invocation, struct counter *counted, u
     int status;
 
     if (rules_select(invocation, counted, number, &selection)) {
-        record_fault(invocation, &selection.fault);
+        if (!selection.fault.is_echo)
+            record_fault(invocation, &selection.fault);
 
         bool is_answered = fault_apply(invocation, &selection, &status);
 
@@ -48,12 +51,14 @@ static uint64_t answer(struct invocation *invocation, struct counter *counted, u
     }
     if (invocation->nested)
         return device_call(invocation);
+    if (absence_answer(invocation, &status))
+        return status;
     if ((status = context_loss_status(&invocation->call)) ||
         (status = memory_cap_reserve(invocation)))
         return failure_apply(invocation, status);
     if (nccl_async_answer(invocation, &status))
         return status;
-    return run(invocation);
+    return doomed_work_skip(invocation) ? 0 : run(invocation);
 }
 
 static uint64_t answer_program(struct invocation *invocation, struct counter *counted,
@@ -93,7 +98,7 @@ static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *con
     invocation.return_slot = return_slot;
     invocation.site = nullptr;
     invocation.reserved_bytes = 0;
-    invocation.is_unmodelled = false;
+    invocation.is_unmodelled = invocation.read_uncomputed = false;
     invocation.call.symbol = entry->symbol;
     invocation.call.copy = entry->module->copy;
     hook_gather_words(invocation.call.words, registers, return_slot, entry->symbol->stack_words);

@@ -17,14 +17,19 @@ unsigned function_set_next(const struct function_set *set, unsigned from)
     return FUNCTION_COUNT;
 }
 
+/* The others are matched only by their exact names. */
+static bool is_listed(const struct function *function)
+{
+    return !(function->traits & (TRAIT_UNLISTED | TRAIT_CANNOT_FAIL));
+}
+
 /* Adds the listed functions that have one of `traits` or are in `library`. */
 static void add_group(struct function_set *set, uint64_t traits, enum library_id library)
 {
     for (unsigned id = 0; id < FUNCTION_COUNT; id++) {
         const struct function *function = &catalog_functions[id];
 
-        if (!(function->traits & TRAIT_UNLISTED) &&
-            (function->traits & traits || function->library == library))
+        if (is_listed(function) && (function->traits & traits || function->library == library))
             function_set_add(set, id);
     }
 }
@@ -56,7 +61,7 @@ static bool select_glob(struct function_set *set, const char *glob, struct error
     bool found = false;
 
     for (unsigned id = 0; id < FUNCTION_COUNT; id++) {
-        if (!(catalog_functions[id].traits & TRAIT_UNLISTED) &&
+        if (is_listed(&catalog_functions[id]) &&
             fnmatch(glob, function_name(&catalog_functions[id]), FNM_CASEFOLD) == 0) {
             function_set_add(set, id);
             found = true;

@@ -10,13 +10,15 @@
 
 struct option {
     char name[12];
-    char example[12]; /* of what follows the name; empty for an option with no value */
+    char example[16]; /* of what follows the name; empty for an option with no value */
     unsigned bit;
     unsigned conflicts; /* options that contradict it */
     uint64_t traits;    /* it suits functions with one of these; 0 for all */
 };
 
-constexpr int KINDS_OF_FAULT = OPTION_HANG | OPTION_ASYNC | OPTION_TRAP;
+constexpr int KINDS_OF_FAULT =
+    OPTION_HANG | OPTION_ASYNC | OPTION_TRAP | OPTION_KILL | OPTION_STAYS | OPTION_RETRIES;
+constexpr int NO_FAILED_CALL = OPTION_HANG | OPTION_ASYNC | OPTION_TRAP | OPTION_KILL;
 
 static const struct option options[] = {
     {"rank", "=1", OPTION_RANK, 0, 0},
@@ -24,16 +26,20 @@ static const struct option options[] = {
     {"size", ">=1GiB", OPTION_SIZE, 0, TRAIT_SIZED},
     {"kernel", "=gemm*", OPTION_KERNEL, 0, TRAIT_NAMES_KERNEL},
     {"in", "=solve", OPTION_IN, 0, 0},
+    {"at", "=train.py:42", OPTION_AT, 0, 0},
     {"site", "=5f3a91c0", OPTION_SITE, 0, 0},
     {"process", "=app.1", OPTION_PROCESS, 0, 0},
     {"thread", "", OPTION_THREAD, 0, 0},
     {"nested", "", OPTION_NESTED, 0, 0},
-    {"transient", "", OPTION_TRANSIENT, OPTION_TRAP, 0},
-    {"poison", "", OPTION_POISON, KINDS_OF_FAULT, 0},
+    {"transient", "", OPTION_TRANSIENT, OPTION_TRAP | OPTION_STAYS, 0},
+    {"poison", "", OPTION_POISON, NO_FAILED_CALL, 0},
     {"delay", "=250ms", OPTION_DELAY, 0, 0},
     {"hang", "", OPTION_HANG, KINDS_OF_FAULT | OPTION_POISON, 0},
     {"async", "", OPTION_ASYNC, KINDS_OF_FAULT | OPTION_POISON, TRAIT_FAILS_LATER},
     {"trap", "", OPTION_TRAP, KINDS_OF_FAULT | OPTION_POISON | OPTION_TRANSIENT, TRAIT_LAUNCH},
+    {"kill", "", OPTION_KILL, KINDS_OF_FAULT | OPTION_POISON, 0},
+    {"stays", "", OPTION_STAYS, KINDS_OF_FAULT | OPTION_TRANSIENT, TRAIT_ALLOC | TRAIT_CREATE},
+    {"retries", "", OPTION_RETRIES, KINDS_OF_FAULT, TRAIT_ALLOC},
     {"max", "=3", OPTION_MAX, 0, 0},
     {"after", "=30s", OPTION_AFTER, 0, 0},
 };
@@ -94,6 +100,24 @@ static bool keep_text(char **kept, const char *text, struct error *err)
     return *kept || error_set(err, "out of memory");
 }
 
+static bool parse_place(struct rule *rule, const char *text, struct error *err)
+{
+    if (!keep_text(&rule->at_file, text, err))
+        return false;
+
+    char *colon = strchr(rule->at_file, ':');
+    uint64_t line;
+
+    if (!colon)
+        return true;
+    *colon = '\0';
+    if (colon == rule->at_file || !quantity_parse_count(colon + 1, &line, err) || line == 0 ||
+        line > INT32_MAX)
+        return error_set(err, "write a file and a line from 1, as in at=train.py:42");
+    rule->at_line = line;
+    return true;
+}
+
 static bool parse_value(struct rule *rule, unsigned bit, const char *value, struct error *err)
 {
     switch (bit) {
@@ -105,6 +129,8 @@ static bool parse_value(struct rule *rule, unsigned bit, const char *value, stru
         return keep_text(&rule->kernel, value, err);
     case OPTION_IN:
         return keep_text(&rule->in, value, err);
+    case OPTION_AT:
+        return parse_place(rule, value, err);
     case OPTION_PROCESS:
         return keep_text(&rule->process, value, err);
     case OPTION_SITE:
@@ -151,9 +177,13 @@ static bool check_company(const struct rule *rule, const struct option *option, 
     for (const struct option *other = options; other < options + OPTION_COUNT; other++)
         if (rule->options & option->conflicts & other->bit)
             return error_set(err, "'%s' contradicts '%s'; keep one", option->name, other->name);
-    if (option->bit == OPTION_TRAP &&
-        (rule->error == RULE_ERROR_OOM || rule->error == RULE_ERROR_CODE) &&
-        rule->code != STATUS_cudaErrorLaunchFailure)
+    if (option->bit == OPTION_KILL && rule->error != RULE_ERROR_AUTO)
+        return error_set(err, "a killed process gets no status; leave the error out");
+    if (option->bit == OPTION_ASYNC && rule->error >= RULE_ERROR_NO_DEVICE &&
+        rule->error <= RULE_ERROR_EXPECTED)
+        return error_set(err, "that error never arrives later; write 'auto', or remove 'async'");
+    if (option->bit == OPTION_TRAP && rule->error != RULE_ERROR_AUTO &&
+        rule->error != RULE_ERROR_FATAL && rule->code != STATUS_cudaErrorLaunchFailure)
         return error_set(err, "a trap always gives 719; write 'auto' as the error, or use 'async'");
     return true;
 }

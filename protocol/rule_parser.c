@@ -34,6 +34,28 @@ static void copy_without_spaces(char *to, const char *from, size_t length)
     *to = '\0';
 }
 
+static bool is_place(const char *field)
+{
+    field += strspn(field, " \t");
+    return strncasecmp(field, "at", 2) == 0 && field[2 + strspn(field + 2, " \t")] == '=';
+}
+
+/* A file's name may have spaces in it. It is a glob, so '?' can stand for them. */
+static void copy_place(char *to, const char *from, size_t length)
+{
+    char *start = to;
+
+    for (size_t index = 0; index < length; index++) {
+        size_t spaces = strspn(from + index, " \t");
+
+        if (spaces == 0)
+            *to++ = from[index];
+        else if (to > start && !strchr("=:", to[-1]) && !strchr("=:", from[index + spaces]))
+            *to++ = '?';
+    }
+    *to = '\0';
+}
+
 static void fields_advance(struct fields *fields)
 {
     const char *text = fields->text;
@@ -44,11 +66,16 @@ static void fields_advance(struct fields *fields)
         fields->current = nullptr;
         return;
     }
+    bool has_place = is_place(text + start), wants_line = has_place;
+
     for (; end < fields->length; end++) {
         in_value |= text[end] == '=';
         /* The "::" of a C++ name, as in in=Solver::open, separates nothing. */
         if (in_value && end + 2 < fields->length && memcmp(text + end, "::", 2) == 0)
             end++;
+        else if (wants_line && text[end] == ':' &&
+                 isdigit((unsigned char)text[end + 1 + strspn(text + end + 1, " \t")]))
+            wants_line = false;
         else if (text[end] == ':')
             break;
     }
@@ -59,8 +86,14 @@ static void fields_advance(struct fields *fields)
         end--;
     fields->span = (struct span){start, end - start};
     fields->current = fields->buffer;
-    copy_without_spaces(fields->current, text + start, end - start);
+    (has_place ? copy_place : copy_without_spaces)(fields->current, text + start, end - start);
 }
+
+static const char error_words[][12] = {
+    [RULE_ERROR_AUTO] = "auto",          [RULE_ERROR_OOM] = "oom",
+    [RULE_ERROR_FATAL] = "fatal",        [RULE_ERROR_NO_DEVICE] = "nodevice",
+    [RULE_ERROR_NO_DRIVER] = "nodriver", [RULE_ERROR_EXPECTED] = "expected",
+};
 
 static bool parse_error_number(struct rule *rule, const char *field, struct error *err)
 {
@@ -106,22 +139,42 @@ static bool parse_error_name(struct rule *rule, const char *field, struct error 
     for (unsigned index = 0; index < STATUS_COUNT; index++)
         if (in_rule[catalog_statuses[index].library])
             suggestion_consider(&suggestion, catalog_text(catalog_statuses[index].name));
-    suggestion_consider(&suggestion, "oom");
-    suggestion_consider(&suggestion, "fatal");
+    for (enum rule_error error = 0; error < RULE_ERROR_CODE; error++)
+        suggestion_consider(&suggestion, error_words[error]);
     rule_option_suggest(&suggestion);
     error_set(err, "there is no error '%.80s'", field);
     return suggestion_append(&suggestion, "", "'gpufault list FUNCTION' shows its errors", err);
 }
 
+static bool can_give(const struct function *function, enum rule_error error)
+{
+    if (error == RULE_ERROR_EXPECTED)
+        return function->expected != 0;
+    return (error != RULE_ERROR_NO_DEVICE && error != RULE_ERROR_NO_DRIVER) ||
+           function_is_cuda(function);
+}
+
+static bool narrow_to_word(struct rule *rule, struct error *err)
+{
+    FOR_EACH_FUNCTION (function, &rule->functions)
+        if (!can_give(&catalog_functions[function], rule->error))
+            function_set_remove(&rule->functions, function);
+    if (function_set_next(&rule->functions, 0) < FUNCTION_COUNT)
+        return true;
+    if (rule->error == RULE_ERROR_EXPECTED)
+        return error_set(err, "%.80s has no status that programs expect of it", rule->selector);
+    return error_set(err, "only the runtime and the driver report that; write @runtime:1:%s",
+                     error_words[rule->error]);
+}
+
 static bool parse_error(struct rule *rule, const char *field, struct error *err)
 {
-    if (field[0] == '\0' || strcasecmp(field, "auto") == 0)
+    if (field[0] == '\0')
         return true;
-    rule->error = strcasecmp(field, "oom") == 0     ? RULE_ERROR_OOM
-                  : strcasecmp(field, "fatal") == 0 ? RULE_ERROR_FATAL
-                                                    : RULE_ERROR_CODE;
+    while (rule->error < RULE_ERROR_CODE && strcasecmp(field, error_words[rule->error]) != 0)
+        rule->error++;
     if (rule->error != RULE_ERROR_CODE)
-        return true;
+        return narrow_to_word(rule, err);
     if (!(isalpha((unsigned char)field[0]) ? parse_error_name : parse_error_number)(rule, field,
                                                                                     err))
         return false;

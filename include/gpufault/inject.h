@@ -28,6 +28,9 @@ const char *gf_error(void);
  * communicator's error and unread last errors. FAULT_SPEC's rules go on counting. */
 void gf_reset(void);
 
+/* Whether GPU calls go to the simulated device. */
+bool gf_simulated(void);
+
 /* Between these no rule counts or fires, on any thread. They nest. */
 void gf_pause(void);
 void gf_resume(void);

@@ -3,6 +3,7 @@
 
 #include "api/test_state.h"
 #include "base/notice.h"
+#include "device/device.h"
 #include "device/last_error.h"
 #include "ledger/leaks.h"
 #include "lifetime/configuration.h"
@@ -54,6 +55,13 @@ void gf_reset(void)
     was_refused = false;
     order_at_reset = ledger_last_order();
     test_state_clear_faults();
+}
+
+bool gf_simulated(void)
+{
+    test_state_begin();
+    device_choose();
+    return device_is_simulated();
 }
 
 void gf_pause(void)

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "device/last_error.h"
+#include "effects/absence.h"
 #include "effects/context_loss.h"
 #include "effects/nccl_async.h"
 #include "intercept/modules.h"
@@ -34,6 +35,7 @@ void test_state_clear_faults(void)
 {
     rules_await_faults();
     history_clear();
+    absence_undo();
     context_loss_undo();
     nccl_async_undo();
     last_error_reset();

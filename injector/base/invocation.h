@@ -15,7 +15,8 @@ struct invocation {
     void *const *return_slot;
     /* Made by one of NVIDIA's libraries, and not by the program. */
     bool nested;
-    bool is_unmodelled; /* by the simulated device */
+    bool is_unmodelled;   /* by the simulated device */
+    bool read_uncomputed; /* it gave the program a value that nothing computed */
     /* NULL until site_of() has been asked. */
     struct site *site;
     /* Of the device's memory, until the ledger knows how the call went. */
@@ -29,4 +30,7 @@ struct fault {
     bool sticky;     /* it lost the context */
     bool deferred;   /* the call succeeds and the error arrives later: async, trap */
     bool poisoned;
+    bool lasts;   /* later calls fail because of it: stays, retries, no device, no driver */
+    bool kills;   /* the process dies in this call */
+    bool is_echo; /* no fault of its own: memory is still short after one with stays or retries */
 };

@@ -93,10 +93,12 @@ static void say_remark(struct invocation *invocation)
     struct simulator_remark remark;
     char caller[400];
 
-    if (!simulator_take_remark(&remark))
-        return;
-    code_name_describe_caller(site_of(invocation), caller, sizeof caller);
-    notice("%s in %s: %s", function_name(call_function(&invocation->call)), caller, remark.text);
+    while (simulator_take_remark(&remark)) {
+        invocation->read_uncomputed |= remark.kind == REMARK_UNCOMPUTED;
+        code_name_describe_caller(site_of(invocation), caller, sizeof caller);
+        notice("%s in %s: %s", function_name(call_function(&invocation->call)), caller,
+               remark.text);
+    }
 }
 
 static uint64_t call_beneath(struct invocation *invocation)

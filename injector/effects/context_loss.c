@@ -2,15 +2,11 @@
 
 #include "device/device.h"
 #include "intercept/routes.h"
+#include "rule.h"
 
 /* Runtime codes, which the driver shares. A deferred error that is not sticky is negative. */
 static atomic_int lost[DEVICE_LIMIT], deferred[DEVICE_LIMIT];
 static atomic_bool may_be_lost;
-
-static bool is_cuda(const struct function *function)
-{
-    return function->library == LIBRARY_RUNTIME || function->library == LIBRARY_DRIVER;
-}
 
 /* The first error is the one that stays. */
 static void set_once(atomic_int *state, int status)
@@ -22,13 +18,50 @@ static void set_once(atomic_int *state, int status)
 
 void context_loss_begin(const struct call *call, int status)
 {
-    set_once(&lost[device_current()],
-             is_cuda(call_function(call)) ? status : catalog_libraries[LIBRARY_RUNTIME].fatal);
+    set_once(&lost[device_current()], function_is_cuda(call_function(call))
+                                          ? status
+                                          : catalog_libraries[LIBRARY_RUNTIME].fatal);
 }
 
 void context_loss_defer(int status, bool sticky)
 {
     set_once(&deferred[device_current()], sticky ? status : -status);
+}
+
+int context_loss_coming(void)
+{
+    int status = may_be_lost ? deferred[device_current()] : 0;
+
+    return status > 0 ? status : 0;
+}
+
+/* Such a copy returns only when it is done, although it is called asynchronous. */
+static bool copies_to_pageable_memory(const struct call *call)
+{
+    constexpr int ATTRIBUTE_MEMORY_TYPE = 2;
+    unsigned type = 0;
+
+    switch (call->symbol->function) {
+    case FN_cudaMemcpyAsync:
+    case FN_cudaMemcpy2DAsync:
+    case FN_cudaMemcpyFromSymbolAsync:
+    case FN_cuMemcpyAsync:
+    case FN_cuMemcpyDtoHAsync:
+        return DEVICE_ASK(nullptr, FN_cuPointerGetAttribute, (uintptr_t)&type,
+                          ATTRIBUTE_MEMORY_TYPE, call_integer(call, 0)) != 0;
+    default:
+        return false;
+    }
+}
+
+/* A library's call may wait for a result, and the error can be there by then in any case. */
+static bool meets_error(const struct call *call, int coming)
+{
+    uint64_t traits = call_function(call)->traits;
+
+    return traits & (TRAIT_WAIT | TRAIT_BLOCKS | TRAIT_RESETS_DEVICE) ||
+           (coming > 0 &&
+            (traits & (TRAIT_COMPUTE | TRAIT_COLLECTIVE) || copies_to_pageable_memory(call)));
 }
 
 int context_loss_status(const struct call *call)
@@ -44,9 +77,7 @@ int context_loss_status(const struct call *call)
         return STATUS_cudaErrorDevicesUnavailable;
 
     int device = device_current();
-    int arrived = function->traits & (TRAIT_WAIT | TRAIT_BLOCKS | TRAIT_RESETS_DEVICE)
-                      ? atomic_exchange(&deferred[device], 0)
-                      : 0;
+    int arrived = meets_error(call, deferred[device]) ? atomic_exchange(&deferred[device], 0) : 0;
 
     if (arrived > 0)
         set_once(&lost[device], arrived);

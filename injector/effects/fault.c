@@ -1,6 +1,7 @@
 #include "effects/fault.h"
 
 #include "device/device.h"
+#include "effects/absence.h"
 #include "effects/context_loss.h"
 #include "effects/failure.h"
 #include "effects/nccl_async.h"
@@ -9,7 +10,9 @@
 #include "rules/history.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 static void sleep_for(uint64_t duration_ns)
 {
@@ -58,13 +61,29 @@ static int answer_pending(struct invocation *invocation, int pending)
     return status == 0 ? pending : status;
 }
 
+[[noreturn]] static void die(void)
+{
+    kill(getpid(), SIGKILL);
+    /* The first process of a container cannot kill itself. */
+    _exit(128 + SIGKILL);
+}
+
+/* "Already enabled" and its like describe a state, which the real call brings about. */
+static bool describes_state(const struct function *function, int status)
+{
+    return function->traits & TRAIT_ALREADY_DONE && status == function->expected;
+}
+
 bool fault_apply(struct invocation *invocation, const struct selection *selection, int *status)
 {
     const struct fault *fault = &selection->fault;
 
-    history_add_fault(invocation, fault);
+    if (!fault->is_echo)
+        history_add_fault(invocation, fault);
     if (selection->delay_ns)
         sleep_for(selection->delay_ns);
+    if (fault->kills)
+        die();
     if (selection->options & OPTION_HANG)
         nccl_async_hang(&invocation->call);
     if (fault->error == 0)
@@ -75,7 +94,11 @@ bool fault_apply(struct invocation *invocation, const struct selection *selectio
     } else if (fault->error == function_library(call_function(&invocation->call))->pending) {
         *status = answer_pending(invocation, fault->error);
     } else {
+        if (describes_state(call_function(&invocation->call), fault->error))
+            device_call(invocation);
         *status = failure_apply(invocation, fault->error);
+        if (selection->removes_device)
+            absence_begin(&invocation->call, fault->error);
         if (invocation->call.symbol->function == FN_ncclCommInitAll)
             nccl_async_fail_init_all(invocation, fault->error);
         if (fault->sticky)

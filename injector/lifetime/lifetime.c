@@ -114,7 +114,8 @@ void lifetime_prepare_for_calls(void)
     if (!is_prepared) {
         process_take_name();
         if (device_is_simulated() && !is_forked)
-            notice("using the simulated device: no kernel runs, and no arithmetic is done");
+            notice("using the simulated device%s",
+                   process_settings.skips_kernels ? ", with kernels off: nothing is computed" : "");
         if (process_settings.control && !control_start(&err))
             process_fail(&err);
         if (process_settings.control)

@@ -4,6 +4,7 @@
 #include "device/device.h"
 #include "device/last_error.h"
 #include "stack/code_name.h"
+#include "stack/python_stack.h"
 #include "stack/site.h"
 #include "stack/source_name.h"
 
@@ -67,8 +68,10 @@ void filter_gather(struct facts *facts, struct invocation *invocation, unsigned 
         facts->bytes = call_size_bytes(&invocation->call);
     if (options & OPTION_KERNEL && !(facts->kernel = find_kernel(invocation)))
         facts->known &= ~OPTION_KERNEL;
-    if (options & (OPTION_SITE | OPTION_IN))
+    if (options & OPTION_SITE)
         facts->site = site_of(invocation);
+    if (options & (OPTION_IN | OPTION_AT))
+        facts->native_site = site_native_of(invocation);
 }
 
 static bool is_within(const struct site *site, const char *glob)
@@ -79,7 +82,7 @@ static bool is_within(const struct site *site, const char *glob)
     for (size_t index = 0; index < count; index++)
         if (source_name_matches(glob, code_name_of_return(frames[index])))
             return true;
-    return false;
+    return python_stack_is_in(glob);
 }
 
 bool filter_passes(const struct live_rule *live, const struct facts *facts)
@@ -96,5 +99,6 @@ bool filter_passes(const struct live_rule *live, const struct facts *facts)
            (!(filters & OPTION_THREAD) || pthread_equal(live->thread, pthread_self())) &&
            (!(filters & OPTION_PROCESS) || strcasecmp(rule->process, process_name()) == 0) &&
            (!(filters & OPTION_KERNEL) || source_name_matches(rule->kernel, facts->kernel)) &&
-           (!(filters & OPTION_IN) || is_within(facts->site, rule->in));
+           (!(filters & OPTION_AT) || python_stack_is_at(rule->at_file, rule->at_line)) &&
+           (!(filters & OPTION_IN) || is_within(facts->native_site, rule->in));
 }

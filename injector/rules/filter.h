@@ -8,7 +8,7 @@ struct facts {
     unsigned known; /* OPTION_* bits */
     uint64_t rank, device, bytes;
     const char *kernel;
-    const struct site *site;
+    const struct site *site, *native_site;
 };
 
 /* Finds out what the filters among `options` need to know about the call. */

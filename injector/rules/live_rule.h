@@ -3,6 +3,7 @@
 
 #include "arch/hook.h"
 #include "base/invocation.h"
+#include "rules/shortage.h"
 #include "tally.h"
 
 #include <pthread.h>
@@ -18,6 +19,8 @@ enum rule_origin {
 
 struct live_rule {
     struct rule rule;
+    struct function_set reach; /* its functions, and those that its shortage can fail */
+    struct shortage shortage;
     struct counter *counter;
     enum rule_origin origin;
     size_t position;              /* in its spec */

@@ -43,6 +43,7 @@ static void restart(struct live_rule *live)
     live->counter->calls = 0;
     live->counter->quiet_until = 0;
     live->fired = 0;
+    shortage_clear(&live->shortage);
     live->start_ns = now_ns();
 }
 
@@ -81,7 +82,7 @@ static void drop(enum rule_origin origins, struct function_set *changed)
             rules[kept++] = live;
             continue;
         }
-        function_set_join(changed, &live->rule.functions);
+        function_set_join(changed, &live->reach);
         counter_is_taken[live->counter - counters] = false;
         rule_free(&live->rule);
         free(live);
@@ -99,6 +100,7 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
 
         *live = (struct live_rule){
             .rule = spec->rules[index],
+            .reach = spec->rules[index].functions,
             .counter = take_counter(),
             .origin = origin,
             .position = index,
@@ -106,7 +108,9 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
             .thread = pthread_self(),
         };
         restart(live);
-        function_set_join(changed, &live->rule.functions);
+        if (live->rule.options & OPTIONS_OF_SHORTAGE)
+            shortage_add_functions(&live->reach);
+        function_set_join(changed, &live->reach);
         rules[rule_count++] = live;
     }
     spec->rule_count = 0;
@@ -118,7 +122,7 @@ static void summarise(enum function_id function)
     unsigned options = 0, count = 0;
 
     for (size_t index = 0; index < rule_count; index++) {
-        if (function_set_has(&rules[index]->rule.functions, function)) {
+        if (function_set_has(&rules[index]->reach, function)) {
             options |= rules[index]->rule.options | HAS_RULE;
             counter = rules[index]->counter;
             count++;
@@ -126,8 +130,10 @@ static void summarise(enum function_id function)
     }
     atomic_store_explicit(&options_of[function], options, memory_order_release);
     routes_set_rules(function, count > 0,
-                     count == 1 && !(options & (OPTION_FILTERS | OPTION_NESTED)) ? counter
-                                                                                 : nullptr);
+                     count == 1 &&
+                             !(options & (OPTION_FILTERS | OPTION_NESTED | OPTIONS_OF_SHORTAGE))
+                         ? counter
+                         : nullptr);
 }
 
 void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origin origin)
@@ -196,7 +202,7 @@ static uint64_t take_fault(struct live_rule *live)
 /* A delayed call is still under way after a reset, and then fails as any later call might. */
 static bool is_awaited(const struct selection *selection)
 {
-    return (selection->fault.sticky || selection->fault.deferred) &&
+    return (selection->fault.sticky || selection->fault.deferred || selection->fault.lasts) &&
            !(selection->options & (OPTION_DELAY | OPTION_HANG));
 }
 
@@ -227,11 +233,15 @@ static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t
         .fault.sticky = rule_is_sticky(rule, function),
         .fault.deferred = rule->options & (OPTION_ASYNC | OPTION_TRAP),
         .fault.poisoned = rule->options & OPTION_POISON,
+        .fault.lasts = rule->options & OPTIONS_OF_SHORTAGE || rule_removes_device(rule, function),
+        .fault.kills = rule->options & OPTION_KILL,
+        .removes_device = rule_removes_device(rule, function),
         .options = rule->options,
         .delay_ns = rule->delay_ns,
     };
     if (is_awaited(selection))
         unsettled_faults++;
+    shortage_begin(&live->shortage, rule->options, invocation);
     announce_fault(live, invocation, &selection->fault, ordinal);
     return true;
 }
@@ -240,7 +250,7 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
                   struct selection *selection)
 {
     unsigned function = invocation->call.symbol->function, options = options_of[function];
-    bool has_fired = false;
+    bool has_fired = false, is_short = false;
     struct facts facts;
 
     if (options == 0 || rules_pause_depth > 0)
@@ -254,8 +264,14 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
     for (size_t index = 0; index < rule_count; index++) {
         struct live_rule *live = rules[index];
 
-        if (!function_set_has(&live->rule.functions, function) ||
-            (invocation->nested && !(live->rule.options & OPTION_NESTED)))
+        if (invocation->nested && !(live->rule.options & OPTION_NESTED))
+            continue;
+        if (live->rule.options & OPTIONS_OF_SHORTAGE &&
+            shortage_holds(&live->shortage, invocation)) {
+            is_short = true;
+            continue;
+        }
+        if (!function_set_has(&live->rule.functions, function))
             continue;
         if (!filter_passes(live, &facts)) {
             raise_flag(&live->was_filtered);
@@ -272,13 +288,18 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
             has_fired = fire(live, invocation, own_number, selection);
     }
     pthread_rwlock_unlock(&lock);
-    return has_fired;
+    if (is_short && !has_fired)
+        *selection = (struct selection){
+            .fault.error = catalog_functions[function].full_device,
+            .fault.is_echo = true,
+        };
+    return has_fired || is_short;
 }
 
 void rules_count_earlier_calls(uint64_t calls)
 {
     for (size_t index = 0; index < rule_count; index++)
-        if (rules[index]->origin == RULE_FROM_SPEC)
+        if (rules[index]->origin == RULE_FROM_SPEC && rules[index]->position == 0)
             rules[index]->counter->calls = calls;
 }
 

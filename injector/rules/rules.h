@@ -6,6 +6,7 @@
 /* A fault that is to be injected, with what it needs from a rule that may be gone by then. */
 struct selection {
     struct fault fault;
+    bool removes_device;
     unsigned options;
     uint64_t delay_ns;
 };
@@ -33,7 +34,7 @@ void rules_settle(const struct selection *selection);
 /* Waits until other threads' faults have done so, so that undoing that state is final. */
 void rules_await_faults(void);
 
-/* Has the rules from the spec count as if it had seen this many calls. */
+/* Has the first rule of the spec count as if it had seen this many calls. */
 void rules_count_earlier_calls(uint64_t calls);
 
 /* While the depth is above 0, no rule counts or fires. */

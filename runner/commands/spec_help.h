@@ -5,6 +5,10 @@
     "A spec is rules separated by commas. A rule is function[:when[:error[:option]...]].\n"        \
     "  function  cudaMalloc, a glob, a class such as @alloc, or a library such as @nccl\n"         \
     "  when      3, 3-5, 3+, 3+10, 3/7/9, * or 2%; the default is 1\n"                             \
-    "  error     2, cudaErrorMemoryAllocation, oom, fatal or auto, which is the default\n"         \
-    "  filters   rank=1 device=0 size>=1GiB kernel=GLOB in=FUNCTION site=ID process=NAME\n"        \
-    "  options   nested transient poison delay=250ms hang async trap max=3 after=30s\n"
+    "  error     2, cudaErrorMemoryAllocation, oom, fatal, nodevice, nodriver, expected, or "      \
+    "auto,\n"                                                                                      \
+    "            which is the default\n"                                                           \
+    "  filters   size>=1GiB at=FILE:LINE in=FUNCTION kernel=GLOB site=ID device=0 rank=1\n"        \
+    "            process=NAME\n"                                                                   \
+    "  options   stays retries async trap hang kill delay=250ms poison transient nested max=3\n"   \
+    "            after=30s\n"

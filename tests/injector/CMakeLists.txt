@@ -72,6 +72,8 @@ endif()
 file(GENERATE OUTPUT ${GPUFAULT_TEST_BIN_DIR}/toolkits.txt
     CONTENT "${CUDA_LIBRARY_FOLDERS}\n${cuda12_lib}\n")
 
+gpufault_test_program(lasting_faults SOURCES programs/aftermath.c
+    LIBRARIES CUDA::cudart_static CUDA::cuda_driver CUDA::cublas)
 gpufault_test_program(threads SOURCES programs/threads.c LIBRARIES CUDA::curand)
 gpufault_test_program(unasked
     SOURCES programs/unasked.c LIBRARIES CUDA::cudart_static ${NCCL_LIBRARY})
