@@ -2,15 +2,15 @@
  * cuGetExportTable(), as NVIDIA's libraries get theirs, so it initialises nothing. */
 #pragma once
 
+#include "state/devices.h"
+
 #include <stdint.h>
 
 constexpr int CARD_TABLE_ID_BYTES = 16;
 #define CARD_TABLE_ID "gpufault's cards"
 
 struct card_facts {
-    const char *name;
-    unsigned char uuid[16];
-    unsigned bus;
+    char uuid[DEVICE_UUID_TEXT_BYTES];
     uint64_t total_bytes, free_bytes;
     bool is_in_use; /* by this process */
 };
@@ -18,8 +18,8 @@ struct card_facts {
 /* Cards are numbered as they are installed, whatever CUDA_VISIBLE_DEVICES says. */
 struct card_table {
     unsigned (*count)(void);
-    struct card_facts (*describe)(unsigned card);
+    struct card_facts (*describe)(int card);
 };
 
-/* NULL unless `id` is the table's. */
-const struct card_table *card_table_find(const void *id);
+/* What cuGetExportTable() gives for `id`, or NULL. */
+const void *card_table_find(const void *id);

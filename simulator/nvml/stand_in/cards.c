@@ -8,8 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-constexpr int UUID_TEXT_BYTES = 48;
-
 int cuGetExportTable(const struct card_table **table, const void *id);
 
 static const struct card_table *_Atomic cards;
@@ -68,7 +66,7 @@ int look_up(uintptr_t device, const void *output, struct card_facts *facts)
 
     if (status || device - 1 >= cards->count())
         return status ? status : INVALID_ARGUMENT;
-    *facts = cards->describe(device - 1);
+    *facts = cards->describe((int)device - 1);
     return 0;
 }
 
@@ -127,54 +125,26 @@ int nvmlDeviceGetHandleByIndex(unsigned index, uintptr_t *device)
 }
 ALIAS(nvmlDeviceGetHandleByIndex_v2, nvmlDeviceGetHandleByIndex)
 
-static void write_uuid(char text[UUID_TEXT_BYTES], const struct card_facts *facts)
+int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *device)
 {
-    text = stpcpy(text, "GPU");
-    for (unsigned index = 0; index < sizeof facts->uuid; index++) {
-        bool starts_group = index % 2 == 0 && index != 2 && index <= 10;
-
-        text += snprintf(text, sizeof "-00", starts_group ? "-%02x" : "%02x", facts->uuid[index]);
-    }
-}
-
-static bool has_uuid(const struct card_facts *facts, const char *text)
-{
-    char uuid[UUID_TEXT_BYTES];
-
-    write_uuid(uuid, facts);
-    return strcasecmp(uuid, text) == 0;
-}
-
-/* The domain before the bus is optional. */
-static bool is_on_bus(const struct card_facts *facts, const char *text)
-{
-    const char *colon = strchr(text, ':');
-
-    return colon && strtoul(strchr(colon + 1, ':') ? colon + 1 : text, nullptr, 16) == facts->bus;
-}
-
-static int find(bool (*matches)(const struct card_facts *, const char *), const char *text,
-                uintptr_t *device)
-{
-    int status = admit(text ? device : nullptr);
+    int status = admit(uuid);
 
     for (unsigned card = 0; !status && card < cards->count(); card++) {
-        struct card_facts facts = cards->describe(card);
+        struct card_facts facts = cards->describe((int)card);
 
-        if (matches(&facts, text))
+        if (strcasecmp(facts.uuid, uuid) == 0)
             return nvmlDeviceGetHandleByIndex(card, device);
     }
     return status ? status : NOT_FOUND;
 }
 
-int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *device)
-{
-    return find(has_uuid, uuid, device);
-}
-
 int nvmlDeviceGetHandleByPciBusId(const char *bus, uintptr_t *device)
 {
-    return find(is_on_bus, bus, device);
+    int status = admit(bus);
+
+    if (status || (unsigned)card_on_bus(bus) >= cards->count())
+        return status ? status : NOT_FOUND;
+    return nvmlDeviceGetHandleByIndex(card_on_bus(bus), device);
 }
 ALIAS(nvmlDeviceGetHandleByPciBusId_v2, nvmlDeviceGetHandleByPciBusId)
 
@@ -183,19 +153,15 @@ int nvmlDeviceGetName(uintptr_t device, char *text, unsigned size)
     struct card_facts facts;
     int status = look_up(device, text, &facts);
 
-    return status ? status : reply_text(text, size, facts.name);
+    return status ? status : reply_text(text, size, CARD_NAME);
 }
 
 int nvmlDeviceGetUUID(uintptr_t device, char *text, unsigned size)
 {
     struct card_facts facts;
-    char uuid[UUID_TEXT_BYTES];
     int status = look_up(device, text, &facts);
 
-    if (status)
-        return status;
-    write_uuid(uuid, &facts);
-    return reply_text(text, size, uuid);
+    return status ? status : reply_text(text, size, facts.uuid);
 }
 
 struct pci_info {
@@ -211,9 +177,10 @@ int nvmlDeviceGetPciInfo_v3(uintptr_t device, struct pci_info *info)
 
     if (status)
         return status;
-    *info = (struct pci_info){.bus = facts.bus, .model = 0x233010de, .subsystem = 0x16c110de};
-    snprintf(info->short_id, sizeof info->short_id, "0000:%02X:00.0", facts.bus & 0xff);
-    snprintf(info->id, sizeof info->id, "00000000:%02X:00.0", facts.bus);
+    *info = (struct pci_info){
+        .bus = CARD_FIRST_BUS + device - 1, .model = 0x233010de, .subsystem = 0x16c110de};
+    snprintf(info->short_id, sizeof info->short_id, "0000:%02X:00.0", info->bus & 0xff);
+    snprintf(info->id, sizeof info->id, "00000000:%02X:00.0", info->bus);
     return 0;
 }
 
