@@ -35,3 +35,7 @@ struct fork_message {
     int32_t wait_status;
     char reason[116];
 };
+
+/* A thread that a GPU library has started makes this folder. It takes the folder of the run's
+ * recordings and the thread's id. */
+#define VENDOR_THREAD_FORMAT "%s/vendor-thread-%d"
