@@ -2,7 +2,7 @@ pkg_check_modules(RUNNER_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68
 
 # The C++ runtime is used only for its demangler.
 gpufault_layers(gpufault_runner
-    model process symbols recording ctest engine judge sweep chaos report commands
+    arch model process symbols coverage recording ctest engine judge sweep chaos report commands
     USES gpufault_protocol gpufault_binary PkgConfig::RUNNER_PACKAGES stdc++ m)
 
 file(RELATIVE_PATH bin_to_lib ${GPUFAULT_BIN_DIR} ${GPUFAULT_LIB_DIR})

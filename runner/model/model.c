@@ -93,6 +93,11 @@ struct site *sweep_add_site(struct sweep *sweep)
     return object_add(sweep->sites, &site_schema);
 }
 
+struct gpu_call *sweep_add_call(struct sweep *sweep)
+{
+    return object_add(sweep->calls, &gpu_call_schema);
+}
+
 struct rank_state *trial_add_rank(struct trial *trial)
 {
     return object_add(trial->ranks, &rank_state_schema);
@@ -172,7 +177,7 @@ bool sweep_covers_all(const struct sweep *sweep)
         if (!trial_was_judged(sweep->trials->pdata[i]))
             return false;
     return sweep->mode == MODE_SWEEP && sweep->shard == 0 && sweep->gaps->len == 0 &&
-           sweep->trials->len > 0;
+           sweep->trials->len > 0 && !sweep->narrowed;
 }
 
 bool trial_was_judged(const struct trial *trial)

@@ -123,8 +123,9 @@ struct trial {
     int rank;       /* NO_RANK unless the fault was aimed at one */
     GPtrArray *stack;
     enum verdict verdict;
-    char *rule;   /* the id of the judge's rule that gave the verdict */
-    char *reason; /* for the verdict, above all where it was not judged */
+    char *rule;    /* the id of the judge's rule that gave the verdict */
+    char *reason;  /* for the verdict, above all where it was not judged */
+    bool accepted; /* set by the report: it was not judged, and the project has accepted that */
     enum engine engine;
     int exit_status;
     int signal; /* that ended it, or 0 */
@@ -146,6 +147,14 @@ struct site {
     uint64_t calls;
     GPtrArray *stack;
     char *skipped; /* why it has no trial, where that was a choice */
+};
+
+/* A GPU call in the user's code, whether or not a run reached it. */
+struct gpu_call {
+    char *function;
+    GPtrArray *stack; /* one frame */
+    GPtrArray
+        *sites; /* char *: ids of the sites that pass it unseen, as it was compiled to a jump */
 };
 
 /* A command, and how it ran with no fault. A sweep of a CTest suite has one for each test. */
@@ -177,8 +186,11 @@ struct sweep {
     char *random_spec; /* the rules of a chaos session */
     int shard;         /* from 1; 0 unless this is one shard */
     int shard_count;
-    char *plan; /* a digest of the whole plan: shards merge only if theirs are equal */
+    char *plan;          /* a digest of the whole plan: shards merge only if theirs are equal */
+    bool narrowed;       /* flags chose some of the tests, sites or trials */
+    char *changed_since; /* --changed-since, if given */
     double duration_s;
+    GPtrArray *calls;      /* struct gpu_call */
     GPtrArray *clean_runs; /* struct clean_run */
     GPtrArray *sites;      /* struct site */
     GPtrArray *trials;     /* struct trial */
@@ -197,6 +209,7 @@ void trial_free(struct trial *trial);
 /* Each of these adds an empty object to its owner and returns it to be filled. */
 struct clean_run *sweep_add_clean_run(struct sweep *sweep);
 struct site *sweep_add_site(struct sweep *sweep);
+struct gpu_call *sweep_add_call(struct sweep *sweep);
 struct rank_state *trial_add_rank(struct trial *trial);
 struct injected_fault *trial_add_fault(struct trial *trial);
 

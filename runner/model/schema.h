@@ -36,7 +36,8 @@ struct schema {
 };
 
 extern const struct schema frame_schema, location_schema, finding_schema, rank_state_schema,
-    injected_fault_schema, trial_schema, site_schema, clean_run_schema, gap_schema, sweep_schema;
+    injected_fault_schema, trial_schema, site_schema, gpu_call_schema, clean_run_schema, gap_schema,
+    sweep_schema;
 
 void *object_new(const struct schema *schema);
 void object_free(void *object);

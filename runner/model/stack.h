@@ -14,9 +14,11 @@ struct frame {
     const char *file;
     int line;
     int column;
-    const char *source; /* the text of that line, for the user's own frames */
-    bool inlined;       /* into the next frame */
-    bool foreign;       /* not the user's own: system or vendor code, or a forwarding wrapper */
+    const char *source;  /* the text of that line, for the user's own frames */
+    bool python;         /* a line of Python; it has no module, and its offset is its line */
+    bool inlined;        /* into the next frame */
+    bool returns_status; /* its function returns an enum, a bool or an integer; not kept in files */
+    bool foreign;        /* not the user's own: system or vendor code, or a forwarding wrapper */
 };
 
 GPtrArray *stack_new(void);

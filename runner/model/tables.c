@@ -7,17 +7,12 @@
     .name = #member, .offset = offsetof(struct owner, member), .type = FIELD_##kind
 
 static const struct field frame_fields[] = {
-    {FIELD(frame, module, NAME)},
-    {FIELD(frame, offset, UINT64)},
-    {FIELD(frame, function, NAME)},
-    {FIELD(frame, function_offset, UINT64)},
-    {FIELD(frame, file, NAME)},
-    {FIELD(frame, line, INT)},
-    {FIELD(frame, column, INT)},
-    {FIELD(frame, source, NAME)},
-    {FIELD(frame, inlined, BOOL)},
-    {FIELD(frame, foreign, BOOL)},
-    {0},
+    {FIELD(frame, module, NAME)},   {FIELD(frame, offset, UINT64)},
+    {FIELD(frame, function, NAME)}, {FIELD(frame, function_offset, UINT64)},
+    {FIELD(frame, file, NAME)},     {FIELD(frame, line, INT)},
+    {FIELD(frame, column, INT)},    {FIELD(frame, source, NAME)},
+    {FIELD(frame, python, BOOL)},   {FIELD(frame, inlined, BOOL)},
+    {FIELD(frame, foreign, BOOL)},  {0},
 };
 const struct schema frame_schema = {sizeof(struct frame), true, frame_fields};
 
@@ -75,6 +70,7 @@ static const struct field trial_fields[] = {
     {FIELD(trial, verdict, ENUM), .words = verdict_names, .required = true},
     {FIELD(trial, rule, STRING)},
     {FIELD(trial, reason, STRING)},
+    {FIELD(trial, accepted, BOOL)},
     {FIELD(trial, engine, ENUM), .words = engine_names},
     {FIELD(trial, exit_status, INT)},
     {FIELD(trial, signal, INT)},
@@ -102,6 +98,14 @@ static const struct field site_fields[] = {
 };
 const struct schema site_schema = {sizeof(struct site), false, site_fields};
 
+static const struct field gpu_call_fields[] = {
+    {FIELD(gpu_call, function, STRING), .required = true},
+    {FIELD(gpu_call, stack, STACK), .items = &frame_schema},
+    {FIELD(gpu_call, sites, STRINGS)},
+    {0},
+};
+const struct schema gpu_call_schema = {sizeof(struct gpu_call), false, gpu_call_fields};
+
 static const struct field clean_run_fields[] = {
     {FIELD(clean_run, test, STRING)},        {FIELD(clean_run, command, WORDS)},
     {FIELD(clean_run, directory, STRING)},   {FIELD(clean_run, environment, WORDS)},
@@ -128,12 +132,15 @@ static const struct field sweep_fields[] = {
     {FIELD(sweep, shard, INT)},
     {FIELD(sweep, shard_count, INT)},
     {FIELD(sweep, plan, STRING)},
+    {FIELD(sweep, narrowed, BOOL)},
+    {FIELD(sweep, changed_since, STRING)},
     {FIELD(sweep, duration_s, SECONDS)},
     {FIELD(sweep, gaps, OBJECTS), .items = &gap_schema},
     {FIELD(sweep, unmodelled, STRINGS)},
     {FIELD(sweep, clean_runs, OBJECTS), .items = &clean_run_schema},
     {FIELD(sweep, trials, OBJECTS), .items = &trial_schema, .required = true},
     {FIELD(sweep, sites, OBJECTS), .items = &site_schema},
+    {FIELD(sweep, calls, OBJECTS), .items = &gpu_call_schema},
     {0},
 };
 const struct schema sweep_schema = {sizeof(struct sweep), false, sweep_fields};

@@ -93,13 +93,39 @@ static void list_move(GPtrArray *to, GPtrArray *from)
         g_ptr_array_add(to, items[i]);
 }
 
+static char *site_key(const struct site *site)
+{
+    return g_strjoin(" ", site->id, site->function, site->test, nullptr);
+}
+
+/* A site on an error path is known only to the shard whose trial came there. */
+static void sites_move(struct sweep *merged, struct sweep *part)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    size_t count;
+    g_autofree struct site **sites = (struct site **)g_ptr_array_steal(part->sites, &count);
+
+    for (unsigned i = 0; i < merged->sites->len; i++)
+        g_hash_table_add(known, site_key(merged->sites->pdata[i]));
+    for (size_t i = 0; i < count; i++) {
+        if (g_hash_table_add(known, site_key(sites[i])))
+            g_ptr_array_add(merged->sites, sites[i]);
+        else
+            object_free(sites[i]);
+    }
+}
+
 static void part_move(struct sweep *merged, struct sweep *part)
 {
-    /* Each shard lists every clean run and site. */
+    /* Each shard lists every clean run and call, and every site that the clean runs reached. */
     if (part->shard == 0 || (merged->clean_runs->len == 0 && merged->sites->len == 0)) {
         list_move(merged->clean_runs, part->clean_runs);
-        list_move(merged->sites, part->sites);
+        list_move(merged->calls, part->calls);
     }
+    sites_move(merged, part);
+    merged->narrowed |= part->narrowed;
+    if (!merged->changed_since)
+        merged->changed_since = g_strdup(part->changed_since);
     list_move(merged->trials, part->trials);
     for (unsigned i = 0; i < part->gaps->len; i++) {
         const struct gap *gap = part->gaps->pdata[i];

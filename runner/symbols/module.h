@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/stack.h"
+#include "symbols/function_table.h"
 
 struct module;
 
@@ -13,3 +14,12 @@ void module_close(struct module *module);
 /* The frames of the instruction at `offset`, innermost first; there is at least one. The module
  * keeps them. Their `source` is not set, and their `foreign` is the module's. */
 const GPtrArray *module_frames(struct module *module, uint64_t offset);
+
+/* Whether there is debug information for any of its code, and for one instruction. */
+bool module_has_lines(struct module *module);
+bool module_has_line_at(struct module *module, uint64_t offset);
+
+/* Its file, which is NULL if it cannot be read, and its table of functions. The module keeps both.
+ */
+Elf *module_elf(struct module *module);
+const GArray *module_functions(struct module *module);

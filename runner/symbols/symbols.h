@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/stack.h"
+#include "symbols/module.h"
 
 struct code_address {
     const char *module; /* path of the program or library; NULL if unknown */
@@ -20,3 +21,9 @@ void symbols_free(struct symbols *symbols);
  * the result with g_ptr_array_unref(). */
 GPtrArray *symbols_stack(struct symbols *symbols, const struct code_address *addresses,
                          size_t count);
+
+/* The module at `path`, which `symbols` keeps. */
+struct module *symbols_module(struct symbols *symbols, const char *path);
+
+/* The paths of the modules so far, in order. Free only the list, with g_list_free(). */
+GList *symbols_paths(const struct symbols *symbols);
