@@ -137,7 +137,7 @@ static inline const char *function_name(const struct function *function)
 
 static inline bool function_changes_resources(const struct function *function)
 {
-    return function->acquires || function->releases || function->traits & TRAIT_RESETS_DEVICE;
+    return function->acquires || function->releases || function->traits & TRAIT_MOVES_RESOURCES;
 }
 
 /* The index of the first parameter with `role`, or -1. */

@@ -117,7 +117,7 @@ def symbol_tables(catalog: Catalog, texts: Texts) -> Iterator[str]:
                 texts.add(parameter.name),
                 texts.add(parameter.type),
                 parameter.size,
-                parameter.pointee_size,
+                catalog.pointee_size(function, parameter, role),
                 "PARAMETER_" + parameter.kind.removeprefix("float_").upper(),
                 word,
                 "RESOURCE_" + (by_role.get(role) or catalog.resource_of_type(parameter)).upper(),

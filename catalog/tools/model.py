@@ -111,10 +111,12 @@ class Catalog:
         for name, resource in self.resources.items():
             if function.is_in(resource["acquired_by"]):
                 function.acquires = name
-                function.traits.add(resource["class"])
+                function.traits.update(resource.get("class", "").split())
+            if function.is_in(resource.get("borrowed_by", "")):
+                function.acquires = name
             if function.is_in(resource["released_by"]):
                 function.releases = name
-                function.traits.add("release")
+                function.traits.update(["release"] if "class" in resource else [])
 
     def apply_traits(self, function: Function) -> None:
         for name, trait in self.traits.items():
@@ -149,12 +151,21 @@ class Catalog:
         for index, parameter in enumerate(symbol.parameters):
             if not has_type and acquired and parameter.type.endswith("**"):
                 return index
+            if not acquired and parameter.name == self.resources[resource].get(
+                "released_parameter"
+            ):
+                return index
             is_of_type = has_type and self.resource_of_type(parameter) == resource
             if is_of_type and (parameter.kind == "output" or not acquired):
                 return index
         if has_type:
             raise ValueError(f"{symbol.name} has no parameter that is a {resource}")
         return 0
+
+    def pointee_size(self, function: Function, parameter: Parameter, role: str) -> int:
+        """A resource with no type of its own is an address, whatever lies there."""
+        is_address = role == "released" and "types" not in self.resources[function.releases]
+        return 0 if is_address else parameter.pointee_size
 
     def parameter_roles(self, function: Function, symbol: Symbol) -> list[str]:
         roles = ["none"] * len(symbol.parameters)

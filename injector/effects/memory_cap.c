@@ -27,9 +27,9 @@ int memory_cap_reserve(struct invocation *invocation)
     if (process_settings.memory_bytes == 0 || !is_on_device || function->traits & TRAIT_MANAGED)
         return 0;
 
-    int device = device_current();
+    int device = ledger_device_of(call, device_current());
 
-    if (ledger_reserve(invocation, device, process_settings.memory_bytes))
+    if (device == LEDGER_HOST || ledger_reserve(invocation, device, process_settings.memory_bytes))
         return 0;
     if (!atomic_exchange(&is_said, true))
         notice("%s of %" PRIu64 " bytes fails, as %" PRIu64 " of FAULT_MEMORY's %" PRIu64

@@ -1,6 +1,7 @@
 #include "intercept/modules.h"
 
 #include "base/lock.h"
+#include "base/process.h"
 #include "hash.h"
 #include "intercept/vendor_code.h"
 #include "intercept/vendor_threads.h"
@@ -135,6 +136,9 @@ static bool attach(struct known *known, const struct survey *survey,
             !known->module->problem)
             known->module->problem = vendor_threads_follow();
     }
+    /* Without the marks a trial is restarted where it could have been forked. */
+    if (process_settings.record)
+        vendor_threads_mark();
     on_attached(known->module);
     return true;
 }

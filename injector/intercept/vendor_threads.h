@@ -1,7 +1,10 @@
-/* A library that is linked statically has no addresses of its own to be known by. So the threads
- * that it starts are marked instead, and their calls are nested. */
+/* Knows the threads that NVIDIA's libraries start by who made them. Needs LOCK_ROUTES. */
 #pragma once
 
-/* From now on, a thread that is started inside an intercepted call stays inside. Needs LOCK_ROUTES.
+/* From now on, a recorded process leaves a mark for each such thread: see VENDOR_THREAD_FORMAT.
  * Returns NULL, or why that cannot be done. */
+const char *vendor_threads_mark(void);
+
+/* The same, and all their calls are nested. That is for a library that is linked statically, which
+ * has no addresses of its own to be known by. */
 [[nodiscard]] const char *vendor_threads_follow(void);

@@ -2,22 +2,17 @@
  * Thread-safe. A forked child inherits its parent's entries, as it does the handles. */
 #pragma once
 
-#include "base/invocation.h"
-
-struct resource {
-    enum resource_kind kind;
-    int device;
-    uint64_t handle;
-    uint64_t bytes; /* 0 for what is not memory */
-    uint64_t order; /* 1 for the first resource that the process acquired, and so on */
-    struct site *site;
-    bool release_failed;  /* the program tried to release it */
-    bool is_non_blocking; /* the call that made it answered "in progress" */
-};
+#include "ledger/resource.h"
 
 /* Takes note of a call of the program that has ended with `status`, by a fault or not. `device` is
  * the calling thread's current one.  */
 void ledger_note(struct invocation *invocation, int status, int device);
+
+constexpr int LEDGER_HOST = -1;
+
+/* The device that the call acts on: the one that it names, else `current`. LEDGER_HOST if it asks
+ * for physical memory of the host. */
+int ledger_device_of(const struct call *call, int current);
 
 /* Whether an allocation fits under a cap. If so its bytes are held until ledger_note(), so that
  * threads cannot pass the cap together. */
@@ -26,7 +21,8 @@ bool ledger_reserve(struct invocation *invocation, int device, uint64_t cap_byte
 /* The `order` of the latest acquisition, or 0: what is acquired from now on has a greater one. */
 uint64_t ledger_last_order(void);
 
-/* The device memory that is live on `device`. Managed memory is not counted. */
+/* The device memory that is live on `device`. Managed memory is not counted. Physical memory counts
+ * once, until its last handle and its last mapping are gone. */
 uint64_t ledger_device_bytes(int device);
 
 /* Whether this handle is live. Fills `found`, unless that is NULL. */
@@ -40,18 +36,6 @@ bool ledger_find_leak(uint64_t after, size_t index, struct resource *found);
 
 /* Visits every live resource, oldest first. `visit` must make no GPU call and no ledger call. */
 void ledger_each(void (*visit)(const struct resource *resource, void *data), void *data);
-
-enum ledger_change {
-    LEDGER_ACQUIRED,
-    LEDGER_RELEASED,
-    LEDGER_RELEASE_FAILED,
-    LEDGER_RESET,        /* destroyed by a reset of its device */
-    LEDGER_CONTEXT_GONE, /* taken to be destroyed with a context that was made before it */
-};
-
-/* Called under the ledger's lock, with the resource as it was before the change. */
-typedef void ledger_observer(const struct resource *resource, enum ledger_change change,
-                             struct invocation *cause);
 
 /* There is one observer at most. */
 void ledger_observe(ledger_observer *observer);

@@ -1,10 +1,16 @@
-/* What the program has begun and must end: stream captures and NCCL groups. */
+/* What the program has begun and must end: stream captures, NCCL groups and pushed contexts. */
 #pragma once
 
 #include "base/invocation.h"
 
 /* After a call with TRAIT_FOLLOWED. An end that was attempted counts, whatever it answered. */
 void scopes_note(const struct invocation *invocation, int status);
+
+/* After a call of the driver that changes resources. A pop that was attempted counts too. */
+void scopes_note_context(const struct invocation *invocation, int status);
+
+/* Whether the capture that this thread ended last was into a graph that the program gave. */
+bool scopes_capture_had_graph(void);
 
 /* Of the calling thread. */
 unsigned scopes_group_depth(void);

@@ -82,8 +82,21 @@ START_TEST(one_free_page_within_reach_is_enough)
 }
 END_TEST
 
+START_TEST(a_diversion_that_cannot_be_made_says_why_and_changes_nothing)
+{
+    uint8_t *page =
+        mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct entry entry = {};
+
+    memcpy(page, (const uint8_t[]){0x31, 0xc0, 0xc3, 0x55, 0x5d, 0xc3}, 6);
+    ck_assert_str_eq(patch_divert(&entry, page, (void (*)(void))diverted),
+                     "it is shorter than a jump");
+    ck_assert_int_eq(((int (*)(void))page)(), 0);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_diversion_that_cannot_be_made_says_why_and_changes_nothing);
     tcase_add_loop_test(tests, one_free_page_within_reach_is_enough, 0, sizeof gaps / sizeof *gaps);
     tcase_add_loop_test(tests, function_runs_as_before_and_is_diverted_if_it_can_be, 0,
                         sizeof prologues / sizeof *prologues);
