@@ -2,7 +2,7 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 add_compile_options($<$<COMPILE_LANGUAGE:C>:-ftls-model=initial-exec>)
 gpufault_layers(gpufault_injector
-    arch base intercept stack ledger device rules effects record fork lifetime
+    arch base intercept stack ledger device rules effects record files fork lifetime
     USES gpufault_protocol gpufault_binary gpufault_simulator ${ZYDIS_LIBRARY})
 
 file(GLOB api CONFIGURE_DEPENDS api/*.c)

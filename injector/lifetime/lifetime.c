@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "base/process.h"
 #include "device/device.h"
+#include "files/changes.h"
 #include "fork/parent.h"
 #include "intercept/modules.h"
 #include "ledger/leaks.h"
@@ -96,6 +97,8 @@ void lifetime_start(void)
         configuration_ask(WATCH_RESOURCES);
     if (settings->record)
         configuration_ask(WATCH_RESOURCES | WATCH_ALL);
+    if (settings->record)
+        changes_follow(settings->record);
     if (settings->record && settings->fork)
         parent_start(settings->fork);
     load_rules();
