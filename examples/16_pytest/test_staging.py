@@ -1,8 +1,9 @@
 """Run with: pytest -p gpufault.pytest_plugin (the flag is not needed with the wheel)."""
 
-import gpufault
 import pytest
 import staging
+
+import gpufault
 
 
 def test_falls_back_to_the_host():

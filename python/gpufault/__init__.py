@@ -3,19 +3,22 @@
     with gpufault.inject("cudaMalloc:*:oom"):
         assert place(tensor).device.type == "cpu"
 
-Each function is a thin cover over the one in gpufault/inject.h.
+Most functions are a thin cover over the one in gpufault/inject.h.
 """
 
 import enum
 import itertools
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from gpufault._library import FaultRecord, Loop, library
+from gpufault._kept_tensors import tensors_kept_by_exceptions
+from gpufault._library import FaultRecord, Loop, library, stand_in_for_driver
+from gpufault_agent import for_jax, frameworks
 
 __all__ = [
     "Check",
@@ -30,11 +33,18 @@ __all__ = [
     "inject",
     "last_error",
     "live_resources",
+    "no_kept_tensors",
     "paused",
     "reset",
+    "simulated",
+    "uncached",
     "unfired",
     "verify",
 ]
+
+# Frameworks ask only once whether there is a device.
+stand_in_for_driver()
+for_jax.show_simulated_device()
 
 
 class SpecError(ValueError):
@@ -66,12 +76,16 @@ class Fault:
     where: str
 
 
+_armed = threading.Event()  # the pytest plugin does not sweep a test that has faults of its own
+
+
 def _text(raw: bytes) -> str:
     return raw.decode(errors="replace")
 
 
 def arm(spec: str) -> None:
     """Adds rules, written as in FAULT_SPEC, that count from now."""
+    _armed.set()
     if not library.gf_arm(spec.encode()):
         raise SpecError(_text(library.gf_error()))
 
@@ -121,16 +135,45 @@ def paused() -> Iterator[None]:
         library.gf_resume()
 
 
+def simulated() -> bool:
+    """Whether GPU calls go to the simulated device."""
+    return bool(library.gf_simulated())
+
+
+@contextmanager
+def uncached() -> Iterator[None]:
+    """Inside this block PyTorch and CuPy ask the device for arrays that their caches could hold."""
+    with ExitStack() as stack:
+        for framework in frameworks.in_use():
+            stack.enter_context(framework.uncached())
+        yield
+
+
+@contextmanager
+def no_kept_tensors() -> Iterator[None]:
+    """Raises VerificationError if an exception caught in this block still keeps device memory."""
+    with tensors_kept_by_exceptions() as kept:
+        yield
+    if kept:
+        raise VerificationError("\n".join(kept))
+
+
 def for_each_fault(functions: str, body: Callable[[], object]) -> None:
     """Calls `body` with call 1 of `functions` failing, then call 2, ... and last with none failing.
 
-    It takes a function because a generator could not fail a loop that is left early.
+    It takes a function because a generator could not fail a loop that is left early. Once a
+    framework is imported, an allocation stands for one array, and its failure reaches the caller.
     """
+    fails_arrays = bool(frameworks.in_use() and re.search("alloc", functions, re.IGNORECASE))
+    if fails_arrays and not re.search(r":\s*(retries|stays)\b", functions, re.IGNORECASE):
+        functions += ":retries"
+    _armed.set()
     caller = sys._getframe(1)
     loop = Loop(functions.encode(), os.fsencode(caller.f_code.co_filename), caller.f_lineno)
     try:
         while (step := library.gf_loop_step(loop)) > 0:
-            body()
+            with uncached() if fails_arrays else ExitStack():
+                body()
         if step < 0:
             raise VerificationError(_text(library.gf_error()))
     finally:

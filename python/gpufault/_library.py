@@ -32,6 +32,7 @@ SIGNATURES = {
     "gf_arm": (c_bool, c_char_p),
     "gf_error": (c_char_p,),
     "gf_reset": (None,),
+    "gf_simulated": (c_bool,),
     "gf_pause": (None,),
     "gf_resume": (None,),
     "gf_fired": (c_uint64,),
@@ -72,3 +73,21 @@ def load() -> ctypes.CDLL:
 
 
 library = load()
+
+
+def library_folder() -> Path:
+    """Where the injector that this process has was loaded from."""
+    info = (c_char_p * 4)()  # Dl_info, which starts with the file's name
+    ctypes.CDLL(None).dladdr(library.gf_arm, info)
+    return Path(os.fsdecode(info[0] or b"")).resolve().parent
+
+
+def stand_in_for_driver() -> None:
+    """Where no driver is installed, lets the frameworks that open it by name find a stand-in."""
+    if os.path.exists("/dev/nvidiactl") or not library.gf_simulated():
+        return
+    for path in sorted(library_folder().glob("gpufault/lib*.so.1")):
+        try:
+            ctypes.CDLL(path.name)
+        except OSError:
+            ctypes.CDLL(str(path))

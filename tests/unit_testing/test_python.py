@@ -24,8 +24,7 @@ assert allocate() == 0
 
 @pytest.fixture(autouse=True)
 def cuda_runtime(product, monkeypatch):
-    listed = product.start("ldd", product.program("unit.unit_testing.api")).stdout
-    monkeypatch.setenv("CUDA_RUNTIME", re.search(r"=> (.*libcudart\S+)", listed)[1])
+    monkeypatch.setenv("CUDA_RUNTIME", product.setting("CUDA_cudart_LIBRARY"))
 
 
 def passes(python, source, start=START, **options):
@@ -148,6 +147,7 @@ def test_injector_inside_the_package_is_found(product, python, tmp_path):
     package = shutil.copytree(product.source / "python/gpufault", tmp_path / "site/gpufault")
     (package / "lib").mkdir()
     (package / "lib/libgpufault.so").symlink_to(product.injector)
+    shutil.copytree(product.source / "python/gpufault_agent", tmp_path / "site/gpufault_agent")
     passes(python, INJECT_ONCE, PYTHONPATH=package.parent, FAULT_LIBRARY="")
 
 

@@ -1,0 +1,72 @@
+"""PyTorch. See frameworks.py for what each function is for."""
+
+import functools
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+# PyTorch reads the first of these that is set.
+ALLOCATOR_VARIABLES = ("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF")
+
+
+def before_import() -> None:
+    # With caching merely switched off, PyTorch would raise another type than OutOfMemoryError.
+    name = next(filter(os.environ.get, ALLOCATOR_VARIABLES), ALLOCATOR_VARIABLES[0])
+    settings = os.environ.get(name, "").strip(", ")
+    if "backend" not in settings:
+        os.environ[name] = ",".join(filter(None, [settings, "backend:cudaMallocAsync"]))
+
+
+def after_import() -> None:
+    import torch
+
+    run_backward = torch.autograd._engine_run_backward
+
+    # Autograd's own threads have no Python frames, so their calls would belong to no line.
+    @functools.wraps(run_backward)
+    def on_this_thread(*arguments: object, **options: object) -> object:
+        with torch.autograd.set_multithreading_enabled(False):
+            return run_backward(*arguments, **options)
+
+    torch.autograd._engine_run_backward = on_this_thread
+
+
+@contextmanager
+def uncached() -> Iterator[None]:
+    import torch
+
+    if not torch.cuda.is_available() or torch.cuda.get_allocator_backend() != "native":
+        yield
+        return
+
+    # The backend is fixed by now, but a pool that is new has nothing to serve a request from.
+    class NewPoolForEachCall(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+        def __torch_function__(
+            self,
+            function: Callable[..., object],
+            types: object,
+            arguments: tuple[object, ...] = (),
+            options: dict[str, object] | None = None,
+        ) -> object:
+            if torch.cuda.is_current_stream_capturing():
+                return function(*arguments, **(options or {}))
+            pools.append(torch.cuda.MemPool())
+            with torch.cuda.use_mem_pool(pools[-1]):
+                result = function(*arguments, **(options or {}))
+            # The pool of a call that raised stays, since emptying it could raise again.
+            pools.pop()
+            return result
+
+    pools: list[Any] = []
+    torch.cuda.init()
+    with torch.autograd.set_multithreading_enabled(False), NewPoolForEachCall():
+        yield
+
+
+def device_bytes(value: object) -> int:
+    import torch
+
+    tensor: Any = value
+    is_on_device = issubclass(type(value), torch.Tensor) and tensor.is_cuda
+    return int(tensor.numel() * tensor.element_size()) if is_on_device else 0
