@@ -4,5 +4,5 @@
 #include "recording/recordings.h"
 
 /* True if nothing in `pids` can wake by itself: each process is in a wait that has no time limit,
- * or waits for other NCCL ranks. False when that cannot be seen. */
-bool deadlock_holds(const struct recordings *recordings, const GArray *pids);
+ * or waits for other NCCL ranks. False when that cannot be seen. `folder` has the recordings. */
+bool deadlock_holds(const char *folder, const struct recordings *recordings, const GArray *pids);

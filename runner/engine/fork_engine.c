@@ -121,7 +121,7 @@ static bool run_parents(struct forking *forking, unsigned count, struct error *e
     for (struct process *parent; (parent = process_pool_wait(pool));)
         fork_parent_free(parent);
     process_pool_free(pool);
-    return have_started;
+    return have_started && workspace_reset(forking->batch->subject->workspace, nullptr, err);
 }
 
 static void say_need(void *need, void *count, void *)
@@ -176,7 +176,8 @@ bool fork_engine_run(const struct batch *batch, const struct baseline *baseline,
 {
     g_autoptr(GArray) attempts = g_array_new(false, false, sizeof(struct attempt));
     struct forking forking = {batch, baseline, attempts, .insists = insists, .wants_more = true};
-    unsigned parents = MIN(batch->jobs, MAX(batch->count / TRIALS_FOR_A_PARENT, insists));
+    unsigned parents = MIN(workspace_is_shared(batch->subject->workspace) ? 1 : batch->jobs,
+                           MAX(batch->count / TRIALS_FOR_A_PARENT, insists));
 
     for (size_t index = 0; index < batch->count; index++) {
         struct attempt attempt = attempt_for(&batch->requests[index], baseline);

@@ -87,7 +87,7 @@ static struct outcome *trial_outcome(const struct parent *parent, struct process
     process->out = trial.out;
     process->err = trial.err;
 
-    struct outcome *outcome = running_outcome(&trial, parent->trial_folder);
+    struct outcome *outcome = running_outcome(&trial, parent->trial_folder, nullptr);
 
     outcome->engine = ENGINE_FORK;
     return outcome;

@@ -1,8 +1,10 @@
 #include "engine/running.h"
 
+#include "file_store.h"
 #include "process/interrupt.h"
 #include "process/scratch.h"
 
+#include <dirent.h>
 #include <errno.h>
 
 bool engine_must_stop(int64_t deadline_us)
@@ -12,10 +14,12 @@ bool engine_must_stop(int64_t deadline_us)
 
 bool running_init(struct running *running, const struct batch *batch, struct error *err)
 {
+    const struct subject *subject = batch->subject;
     const char *scratch = scratch_folder(err);
 
     *running = (struct running){.batch = batch};
-    if (!scratch)
+    if (!scratch ||
+        !workspace_open(subject->workspace, subject->environment, subject->directory, err))
         return false;
 
     g_autofree char *folder = g_build_filename(scratch, "run-XXXXXX", nullptr);
@@ -24,8 +28,8 @@ bool running_init(struct running *running, const struct batch *batch, struct err
         return error_set(err, "cannot make a folder in %s: %s", scratch, g_strerror(errno));
     running->watchdog.folder = running->folder = g_steal_pointer(&folder);
     running->watchdog.limits = batch->limits;
-    if (batch->subject->criteria)
-        running->watchdog.timeout_s = batch->subject->criteria->timeout_s;
+    if (subject->criteria)
+        running->watchdog.timeout_s = subject->criteria->timeout_s;
     return true;
 }
 
@@ -36,11 +40,33 @@ void running_clear(struct running *running)
     g_free(running->folder);
 }
 
+/* Each process that makes a GPU call starts a file. */
+static bool has_too_many_processes(const char *folder)
+{
+    DIR *files = opendir(folder);
+    int count = 0;
+
+    for (const struct dirent *each; files && count <= PROCESS_LIMIT && (each = readdir(files));)
+        count += g_ascii_isdigit(*each->d_name);
+    if (files)
+        closedir(files);
+    return count > PROCESS_LIMIT;
+}
+
+bool running_is_within_limits(const struct running *running, struct error *err)
+{
+    return !has_too_many_processes(running->folder) ||
+           error_set(err,
+                     "more than %d of the command's processes make GPU calls, which is the limit; "
+                     "sweep a part of it",
+                     PROCESS_LIMIT);
+}
+
 void running_poll(struct process *process)
 {
     struct running *running = process->data;
 
-    if (engine_must_stop(running->batch->deadline_us))
+    if (has_too_many_processes(running->folder) || engine_must_stop(running->batch->deadline_us))
         process_kill(process);
     else
         watchdog_poll(&running->watchdog, process);
@@ -51,6 +77,8 @@ static char **running_environment(const struct running *running, const struct re
     char **environment = g_strdupv(running->batch->subject->environment);
 
     environment = g_environ_setenv(environment, RECORDING_VARIABLE, running->folder, TRUE);
+    environment = g_environ_setenv(environment, FILE_STORE_VARIABLE,
+                                   running->batch->subject->workspace->setting, TRUE);
     if (request->spec)
         environment = g_environ_setenv(environment, "FAULT_SPEC", request->spec, TRUE);
     for (char **variable = request->variables; variable && *variable; variable++) {
@@ -70,12 +98,15 @@ bool running_start(struct running *running, struct process_pool *pool,
     options.command = subject->command;
     options.environment = environment;
     options.directory = subject->directory;
-    options.input = subject->input;
     options.data = running;
-    return process_start(pool, &options, err) != nullptr;
+    /* CTest gives its tests no input. */
+    return (subject->test ||
+            input_begin_run(&subject->workspace->input, subject->input, &options.input, err)) &&
+           process_start(pool, &options, err) != nullptr;
 }
 
-struct outcome *running_outcome(const struct process *process, const char *folder)
+struct outcome *running_outcome(const struct process *process, const char *folder,
+                                struct store *trial_files)
 {
     const struct running *running = process->data;
     const struct watchdog *watchdog = &running->watchdog;
@@ -89,6 +120,7 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .signal = process->signal,
         .timed_out = watchdog->timed_out,
         .hang = watchdog->hang,
+        .ran_out_of_time = watchdog->hang && !watchdog->is_proven,
         .was_cut_off = process->killed && !watchdog->hang,
         .duration_s = process->elapsed_s,
         .quiet_s = MAX(watchdog->longest_quiet_s, process->elapsed_s - watchdog->progress_s),
@@ -96,7 +128,7 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .err = output_text(&process->err),
         .injector = g_strdup(process->err.injector ? process->err.injector->str : ""),
         .excerpt = process_excerpt(process),
-        .files = g_hash_table_new(g_str_hash, g_str_equal),
+        .files = workspace_read(running->batch->subject->workspace, running->folder, trial_files),
         .check_status = -1,
     };
     if (criteria) {

@@ -22,5 +22,10 @@ void running_clear(struct running *running);
 /* The usual callback: it ends a process that hangs, or whose time is up. */
 void running_poll(struct process *process);
 
-/* The outcome of a process that has ended, and whose recordings are in `folder`. */
-struct outcome *running_outcome(const struct process *process, const char *folder);
+/* Fails for a run that had more processes than can be recorded. */
+[[nodiscard]] bool running_is_within_limits(const struct running *running, struct error *err);
+
+/* The outcome of a process that has ended, and whose recordings are in `folder`. `trial_files` is
+ * the store of a forked trial, or NULL. */
+struct outcome *running_outcome(const struct process *process, const char *folder,
+                                struct store *trial_files);

@@ -22,13 +22,17 @@ struct subject *subject_new(const struct launch_options *launch, char **command,
     struct subject *subject = g_new0(struct subject, 1);
 
     subject->command = g_strdupv(command);
-    subject->environment = environment;
+    /* Python would write beside the sources, and differently in the first run. */
+    subject->environment = g_environ_setenv(environment, "PYTHONDONTWRITEBYTECODE", "1", false);
+    subject->workspace = g_new0(struct workspace, 1);
     subject->check = g_strdup(launch->check);
     return subject;
 }
 
 void subject_free(struct subject *subject)
 {
+    workspace_close(subject->workspace);
+    g_free(subject->workspace);
     g_free(subject->test);
     g_strfreev(subject->command);
     g_free(subject->directory);

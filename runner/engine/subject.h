@@ -2,12 +2,13 @@
 #pragma once
 
 #include "ctest/criteria.h"
+#include "engine/workspace.h"
 #include "error.h"
 #include "process/launch.h"
 
 #include <glib.h>
 
-/* It owns its strings. */
+/* It owns what it points to. */
 struct subject {
     char *test; /* NULL unless it is a CTest test */
     char **command;
@@ -17,6 +18,7 @@ struct subject {
     char *suite, *config;      /* of a test: CTest's build folder, and its configuration or NULL */
     struct criteria *criteria; /* of a test */
     bool runs_alone;
+    struct workspace *workspace;
     char *check; /* a shell command that judges each run that exits 0; NULL for none */
 };
 

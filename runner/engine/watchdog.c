@@ -11,12 +11,15 @@ struct time_limits time_limits_for(const struct outcome *clean, double timeout_s
     struct time_limits limits = {.stuck_s = STUCK_S + 3 * clean->quiet_s,
                                  .quiet_s = QUIET_S + 10 * clean->quiet_s,
                                  .progress_limit = 100,
-                                 .overtime_s = 10 * clean->duration_s};
+                                 .overtime_s = 10 * clean->duration_s,
+                                 .failure_limit = ENDLESS_FAILURES};
 
     for (unsigned index = 0; index < clean->recordings->processes->len; index++) {
         const struct recording *process = clean->recordings->processes->pdata[index];
 
         limits.progress_limit += 2 * process->header->progress;
+        /* A fallback may try the device again for each piece of its work. */
+        limits.failure_limit += 2 * process->header->calls;
     }
     if (timeout_s > 0)
         limits.stuck_s = limits.quiet_s = timeout_s;
@@ -50,6 +53,24 @@ static void request_stacks(const struct recordings *recordings, const GArray *pi
     }
 }
 
+/* Whether one of the latest `calls` asked if work had finished. */
+static bool polls_the_device(const struct recordings *recordings, uint64_t calls)
+{
+    constexpr int LONGEST_LOOP_CALLS = 16;
+
+    for (unsigned index = 0; index < recordings->totals->len; index++) {
+        const struct site_total *total = recordings->totals->pdata[index];
+        const struct function *function = site_function(total->site);
+
+        if ((function->traits & TRAIT_POLLS ||
+             function == &catalog_functions[FN_ncclCommGetAsyncError]) &&
+            total->site->counts.last_order + MIN(calls, LONGEST_LOOP_CALLS) >
+                total->process->header->calls)
+            return true;
+    }
+    return false;
+}
+
 /* A run seems stuck at two looks in a row before it counts, since threads are not seen at once. */
 static void look_closely(struct watchdog *watchdog, struct process *process, struct pulse pulse,
                          bool is_overdue)
@@ -59,21 +80,30 @@ static void look_closely(struct watchdog *watchdog, struct process *process, str
     double cpu_s = process_cpu_s(process);
     bool makes_calls = pulse.calls != watchdog->at_look.calls;
     bool is_busy = cpu_s - watchdog->cpu_at_look_s > (process->elapsed_s - watchdog->look_s) / 10;
-    bool is_deadlocked = !makes_calls && deadlock_holds(recordings, pids);
-    bool fails_on = pulse.failures != watchdog->at_look.failures &&
-                    pulse.failures - watchdog->at_progress.failures >= ENDLESS_FAILURES;
+    uint64_t printed = process->out.bytes + process->err.bytes;
+    bool is_silent = printed == watchdog->printed_at_look;
+    bool is_deadlocked = !makes_calls && deadlock_holds(watchdog->folder, recordings, pids);
+    bool fails_on =
+        pulse.failures != watchdog->at_look.failures &&
+        pulse.failures - watchdog->at_progress.failures >= watchdog->limits.failure_limit;
     bool seems_stuck = pulse.faults > 0 && (is_deadlocked || fails_on);
 
-    if (is_overdue || (seems_stuck && watchdog->seemed_stuck)) {
+    /* What it has done since the last look tells nothing if this is the first. */
+    if (watchdog->timed_out || (is_overdue && watchdog->look_s > watchdog->progress_s) ||
+        (seems_stuck && watchdog->seemed_stuck)) {
         bool fails_slowly = pulse.failures - watchdog->at_progress.failures > 3;
 
         watchdog->hang = is_deadlocked                 ? HANG_BLOCKED
                          : makes_calls || fails_slowly ? HANG_REPEATS
                          : is_busy                     ? HANG_BUSY
                                                        : HANG_BLOCKED;
+        watchdog->is_proven =
+            watchdog->timed_out || is_deadlocked || fails_on ||
+            (is_silent && polls_the_device(recordings, pulse.calls - watchdog->at_look.calls));
         request_stacks(recordings, pids);
     }
     watchdog->seemed_stuck = seems_stuck;
+    watchdog->printed_at_look = printed;
     watchdog->at_look = pulse;
     watchdog->look_s = process->elapsed_s;
     watchdog->cpu_at_look_s = cpu_s;

@@ -1,8 +1,8 @@
 /* Tells a run that hangs from one that is slow.
  *
  * Progress is work put on the device, or a new site. A run that has made none is given up on soon
- * if it plainly cannot go on, and otherwise much later. Both limits grow with the longest time that
- * the clean run went without progress. */
+ * if it is proven that it cannot go on. Any other runs out of time much later. Both limits grow
+ * with the longest time that the clean run went without progress. */
 #pragma once
 
 #include "engine/outcome.h"
@@ -14,6 +14,7 @@ struct time_limits {
     double quiet_s;          /* for any other that makes no progress */
     uint64_t progress_limit; /* more than this is taken for an endless loop, */
     double overtime_s;       /* which gets this much longer */
+    uint64_t failure_limit;  /* so many failed calls with no progress are an endless retry */
 };
 
 /* `timeout_s`, unless it is 0, replaces the time that a quiet run is given. */
@@ -29,9 +30,11 @@ struct watchdog {
 
     bool timed_out;
     enum hang hang;
+    bool is_proven; /* that it would never have ended */
     double longest_quiet_s;
 
     struct pulse at_progress, at_look;
+    uint64_t printed_at_look;
     double progress_s, look_s, cpu_at_look_s;
     bool seemed_stuck;
 };

@@ -48,6 +48,18 @@ static char **add_injector(char **environment, const char *folder, const char *i
     return add_to_list(environment, "LD_PRELOAD", "libgpufault.so");
 }
 
+/* First, since Python imports only one sitecustomize.py. Ours goes on to the user's. */
+static char **add_python_agent(char **environment, const char *folder)
+{
+    const char *old = g_environ_getenv(environment, "PYTHONPATH");
+    g_autofree char *agent = g_build_filename(folder, "gpufault", "agent", nullptr);
+    g_autofree char *list = g_strjoin(":", agent, old && *old ? old : nullptr, nullptr);
+
+    return old && g_str_has_prefix(old, agent)
+               ? environment
+               : g_environ_setenv(environment, "PYTHONPATH", list, true);
+}
+
 char **launch_environment(const struct launch_options *options, char **base, struct error *err)
 {
     g_autofree char *folder = launch_library_folder();
@@ -67,7 +79,7 @@ char **launch_environment(const struct launch_options *options, char **base, str
         return nullptr;
     }
 
-    char **environment = add_injector(g_strdupv(base), folder, injector);
+    char **environment = add_injector(add_python_agent(g_strdupv(base), folder), folder, injector);
 
     environment = g_environ_setenv(environment, "FAULT_DEVICE",
                                    settings.device == DEVICE_UNASKED ? "auto" : chosen, true);

@@ -1,5 +1,7 @@
 #include "process/scratch.h"
 
+#include "process/store.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -12,6 +14,8 @@
 #include <unistd.h>
 
 constexpr int OPEN_FOLDERS = 32;
+
+#define STORE_PREFIX "files-"
 
 static char *folder;
 static pid_t owner, remover;
@@ -28,11 +32,32 @@ void scratch_remove(const char *path)
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+/* The folder stays if it holds the only copy of one of the user's files. */
+static void put_back_and_remove(void)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, nullptr);
+    bool is_needed = false;
+    struct error err;
+
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (!g_str_has_prefix(name, STORE_PREFIX))
+            continue;
+
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
+        struct store *store = store_new(path);
+
+        is_needed |= !store_put_back(store, STORE_ALL_RUNS, &err);
+        store_free(store);
+    }
+    if (!is_needed)
+        scratch_remove(folder);
+}
+
 static void remove_at_exit(void)
 {
     if (getpid() != owner)
         return;
-    scratch_remove(folder);
+    put_back_and_remove();
     if (remover > 0 && kill(remover, SIGKILL) == 0)
         waitpid(remover, nullptr, 0);
 }
@@ -49,7 +74,7 @@ static void remove_at_exit(void)
     dup2(lifeline, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
     if (read(STDIN_FILENO, &byte, 1) == 0)
-        scratch_remove(folder);
+        put_back_and_remove();
     _exit(EXIT_SUCCESS);
 }
 
@@ -71,7 +96,8 @@ const char *scratch_folder(struct error *err)
     if (folder)
         return folder;
 
-    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), nullptr);
+    char real[PATH_MAX];
+    const char *parent = realpath(g_get_tmp_dir(), real) ? real : g_get_tmp_dir();
     g_autofree char *path = g_build_filename(parent, "gpufault-XXXXXX", nullptr);
 
     if (!mkdtemp(path)) {
@@ -87,4 +113,17 @@ const char *scratch_folder(struct error *err)
         return nullptr;
     }
     return folder;
+}
+
+char *scratch_make_store(struct error *err)
+{
+    if (!scratch_folder(err))
+        return nullptr;
+
+    g_autofree char *path = g_build_filename(folder, STORE_PREFIX "XXXXXX", nullptr);
+
+    if (mkdtemp(path))
+        return g_steal_pointer(&path);
+    error_set(err, "cannot make a folder in %s: %s", folder, strerror(errno));
+    return nullptr;
 }

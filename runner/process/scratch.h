@@ -6,5 +6,9 @@
 /* The folder's absolute path; the first call makes it. NULL after filling `err`. */
 const char *scratch_folder(struct error *err);
 
+/* Makes a folder in it for a store (see store.h). If that is still there when this process ends,
+ * its files are put back. Free the path with g_free(). NULL after filling `err`. */
+char *scratch_make_store(struct error *err);
+
 /* Removes `path` and everything below it, without following links. */
 void scratch_remove(const char *path);

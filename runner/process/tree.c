@@ -38,19 +38,24 @@ static bool task_stat_read(pid_t pid, struct task_stat *stat)
 GArray *tree_descendants(pid_t root)
 {
     g_autoptr(GDir) everything = g_dir_open("/proc", 0, nullptr);
-    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(struct task_stat));
-    GArray *pids = g_array_new(false, false, sizeof(pid_t));
+    g_autoptr(GHashTable) children =
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_array_unref);
+    GArray *pids = g_array_new(false, false, sizeof(pid_t)), *siblings;
     struct task_stat stat;
 
-    for (const char *name; everything && (name = g_dir_read_name(everything));)
-        if (atoi(name) > 0 && task_stat_read(atoi(name), &stat))
-            g_array_append_val(tasks, stat);
+    for (const char *name; everything && (name = g_dir_read_name(everything));) {
+        if (atoi(name) <= 0 || !task_stat_read(atoi(name), &stat))
+            continue;
+        if (!(siblings = g_hash_table_lookup(children, GINT_TO_POINTER(stat.parent))))
+            g_hash_table_insert(children, GINT_TO_POINTER(stat.parent),
+                                siblings = g_array_new(false, false, sizeof(pid_t)));
+        g_array_append_val(siblings, stat.pid);
+    }
     g_array_append_val(pids, root);
     for (unsigned known = 0; known < pids->len; known++)
-        for (unsigned i = 0; i < tasks->len; i++)
-            if (g_array_index(tasks, struct task_stat, i).parent ==
-                g_array_index(pids, pid_t, known))
-                g_array_append_val(pids, g_array_index(tasks, struct task_stat, i).pid);
+        if ((siblings =
+                 g_hash_table_lookup(children, GINT_TO_POINTER(g_array_index(pids, pid_t, known)))))
+            g_array_append_vals(pids, siblings->data, siblings->len);
     return g_array_remove_index(pids, 0);
 }
 
@@ -65,4 +70,11 @@ double tree_cpu_s(pid_t root)
         if (task_stat_read(g_array_index(pids, pid_t, i), &stat))
             ticks += stat.ticks;
     return (double)ticks / sysconf(_SC_CLK_TCK);
+}
+
+pid_t tree_parent(pid_t pid)
+{
+    struct task_stat stat;
+
+    return task_stat_read(pid, &stat) ? stat.parent : 0;
 }

@@ -9,3 +9,6 @@ GArray *tree_descendants(pid_t root);
 
 /* The processor time that `root` and its descendants have used so far, ended ones too. */
 double tree_cpu_s(pid_t root);
+
+/* 0 if the process has gone. */
+pid_t tree_parent(pid_t pid);
