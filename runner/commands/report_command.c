@@ -79,8 +79,8 @@ const struct command report_command = {
     .summary = "Convert a sweep's JSON to other reports, or merge shards",
     .description =
         "Give it one result, all the shards of one sweep, or sweeps of different commands.\n\n"
-        "Exit status: 0 no findings; 1 findings; 125 a shard is missing or repeated, a file\n"
-        "cannot be used, or nothing was judged.\n",
+        "Exit status: 0 no findings; 1 findings, or too little coverage; 125 the result is\n"
+        "incomplete, a shard is missing or repeated, or a file cannot be used.\n",
     .add_flags = add_flags,
     .run = run,
 };

@@ -104,6 +104,9 @@ static int run(char **command, struct error *err)
 
     struct sweep *sweep = sweep_new();
 
+    sweep->narrowed = given.only || given.skip || given.modules || given.skipped_modules ||
+                      given.rank || given.quick;
+
     return sweep_flags_report(suite, sweep, sweep_run(suite, &options, sweep, err), err);
 }
 
@@ -111,7 +114,8 @@ const struct command sweep_command = {
     .name = "sweep",
     .operands = "-- COMMAND...",
     .summary = "Fail every GPU call site of a program in turn, and judge what it did",
-    .description = "Exit status: 0 no findings, 1 findings, 125 nothing could be judged.",
+    .description = "Exit status: 0 no findings; 1 findings, or too little coverage; 125 the result "
+                   "is incomplete.",
     .add_flags = add_flags,
     .runs_a_program = true,
     .run = run,

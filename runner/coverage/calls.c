@@ -140,7 +140,7 @@ static void step_take(struct search *search, const struct edge *edge, const stru
     }
 
     struct route route = {
-        inner->function, inner, {search->path, edge->end}, .depth = inner->depth + 1};
+        inner->function, inner, {search->path, edge->end, false}, .depth = inner->depth + 1};
     g_autoptr(GPtrArray) stack = route_stack(search->symbols, &route);
     const struct frame *frame = stack_user_frame(stack);
 

@@ -124,6 +124,12 @@ static bool sweep_fill(struct sweep *sweep, const json_t *json, struct error *er
         return error_set(err, "there is no shard %d of %d", sweep->shard, sweep->shard_count);
     if (json_is_true(json_object_get(json, "partial")) && !sweep_is_partial(sweep))
         sweep_add_gap(sweep, GAP_INTERRUPTED, "the report is marked partial");
+    /* Schema 1 shows only in its sites that flags narrowed it. */
+    for (unsigned i = 0; schema == 1 && i < sweep->sites->len; i++) {
+        const struct site *site = sweep->sites->pdata[i];
+
+        sweep->narrowed |= site->skipped && g_str_has_suffix(site->skipped, "was not chosen");
+    }
     return true;
 }
 

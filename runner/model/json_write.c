@@ -74,10 +74,47 @@ static json_t *object_to_json(const struct schema *schema, const void *object)
     return json;
 }
 
-json_t *sweep_to_json(const struct sweep *sweep)
+/* Takes over `value`. */
+static void dump(FILE *stream, json_t *value, size_t flags)
 {
-    json_t *json = json_pack("{si sb}", "schema", MODEL_SCHEMA, "partial", sweep_is_partial(sweep));
+    json_dumpf(value, stream, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+    json_decref(value);
+}
 
-    json_object_update_new(json, object_to_json(&sweep_schema, sweep));
-    return json;
+static void write_objects(FILE *stream, const struct field *field, const GPtrArray *list)
+{
+    fprintf(stream, ",\n\"%s\": [", field->name);
+    for (unsigned i = 0; i < list->len; i++) {
+        fputs(i > 0 ? ",\n " : "\n ", stream);
+        dump(stream, object_to_json(field->items, list->pdata[i]), 0);
+    }
+    fputc(']', stream);
+}
+
+static void write_member(FILE *stream, const char *name, json_t *value)
+{
+    if (!value)
+        return;
+    fprintf(stream, ",\n\"%s\": ", name);
+    dump(stream, value, JSON_INDENT(1));
+}
+
+void sweep_write_json(FILE *stream, const struct sweep *sweep, json_t *extra)
+{
+    const char *name;
+    json_t *value;
+
+    fprintf(stream, "{\"schema\": %d", MODEL_SCHEMA);
+    json_object_foreach (extra, name, value)
+        write_member(stream, name, json_incref(value));
+    write_member(stream, "partial", json_boolean(sweep_is_partial(sweep)));
+    for (const struct field *field = sweep_schema.fields; field->name; field++) {
+        const void *member = (const char *)sweep + field->offset;
+
+        if (field->type == FIELD_OBJECTS)
+            write_objects(stream, field, *(GPtrArray *const *)member);
+        else
+            write_member(stream, field->name, member_to_json(field, member));
+    }
+    fputs("}\n", stream);
 }

@@ -1,9 +1,12 @@
 #include "model/stack.h"
 
+#include "model/intern.h"
+#include "model/names.h"
 #include "model/schema.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 GPtrArray *stack_new(void)
 {
@@ -31,16 +34,35 @@ const struct frame *stack_user_frame(const GPtrArray *stack)
     return stack->pdata[0];
 }
 
+/* `folder` ends with a slash. */
+static const char *path_from(const char *folder, const char *path)
+{
+    g_autoptr(GString) relative = g_string_new(nullptr);
+    size_t shared = 0;
+
+    for (size_t at = 0; folder[at] && folder[at] == path[at]; at++)
+        if (folder[at] == '/')
+            shared = at + 1;
+    for (const char *at = folder + shared; *at; at++)
+        if (*at == '/')
+            g_string_append(relative, "../");
+    g_string_append(relative, path + shared);
+    return relative->len < strlen(path) ? intern(relative->str) : path;
+}
+
 const char *path_shortened(const char *path)
 {
-    static char *here;
+    static char *as_typed, *real;
 
-    if (!here) {
+    if (!as_typed) {
         g_autofree char *current = g_get_current_dir();
+        g_autofree char *real_current = getcwd(nullptr, 0);
 
-        here = g_strconcat(current, "/", nullptr);
+        as_typed = g_build_filename(current, "/", nullptr);
+        real = g_build_filename(real_current ? real_current : current, "/", nullptr);
     }
-    return g_str_has_prefix(path, here) ? path + strlen(here) : path;
+    /* ".." leads out of the real folder, and not back through a link. */
+    return g_str_has_prefix(path, as_typed) ? path + strlen(as_typed) : path_from(real, path);
 }
 
 char *frame_place(const struct frame *frame)
@@ -50,7 +72,7 @@ char *frame_place(const struct frame *frame)
     if (!frame || !frame->module)
         return g_strdup("(unknown place)");
     if (frame->function)
-        return g_strdup_printf("%s(%s+0x%" PRIx64 ")", frame->module, frame->function,
+        return g_strdup_printf("%s(%s+0x%" PRIx64 ")", frame->module, name_brief(frame->function),
                                frame->function_offset);
     return g_strdup_printf("%s+0x%" PRIx64, frame->module, frame->offset);
 }

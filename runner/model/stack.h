@@ -30,11 +30,11 @@ struct frame *stack_add(GPtrArray *stack, const struct frame *frame);
  * NULL or empty. */
 const struct frame *stack_user_frame(const GPtrArray *stack);
 
-/* "solver.c:12", else "app(solver_open+0x1f)", else "app+0x11af". A file below the current folder
- * is named relative to it. `frame` may be NULL. Free the result with g_free(). */
+/* "solver.c:12", else "app(solver_open+0x1f)", else "app+0x11af". The file is named as by
+ * path_shortened(). `frame` may be NULL. Free the result with g_free(). */
 char *frame_place(const struct frame *frame);
 
-/* `path` without the current folder at its start. Points into `path`. */
+/* `path` from the current folder, if that is shorter. It lasts as long as `path` does. */
 const char *path_shortened(const char *path);
 
 /* A string that is equal for frames at one line of source or, failing that, one instruction.

@@ -1,82 +1,34 @@
 #include "report/accepted.h"
 
-#include "model/policy.h"
-#include "model/text_file.h"
 #include "report/fingerprint.h"
-#include "report/formats.h"
 
 #include <string.h>
 
-constexpr int COUNT_LIMIT = 1000000;
-
-/* The findings of one sweep that have one fingerprint. */
+/* The findings, or the unjudged trials, of one sweep that have one fingerprint. */
 struct likeness {
     json_t *fingerprint;
-    GHashTable *instances;
-    GPtrArray *findings;
+    GHashTable *instances; /* the places, each with its cause */
+    GPtrArray *marks;      /* bool *: the `accepted` of each */
+    size_t allowed;        /* how many places the entries accept */
 };
 
-static bool entry_check(json_t *entry, struct error *err)
-{
-    json_int_t count = 1;
-    const char *kind_name;
-    const char *text;
-    json_error_t problem;
-    enum finding_kind kind;
+struct index {
+    GPtrArray *likenesses;
+    GHashTable *by_call; /* a key without kind and cause, to an array of likenesses */
+    GHashTable *files;   /* the names of those in which the sweep saw GPU calls */
+    bool covers_all;
+};
 
-    if (json_unpack_ex(entry, &problem, JSON_STRICT, "{ss ss s?s s?s s?s s?s s?s s?s s?I}", "kind",
-                       &kind_name, "call", &text, "file", &text, "function", &text, "caller", &text,
-                       "source", &text, "cause", &text, "why", &text, "count", &count) != 0)
-        return error_set(err, "%s", problem.text);
-    if (count < 1 || count > COUNT_LIMIT)
-        return error_set(err, "\"count\" must be a whole number from 1 to %d", COUNT_LIMIT);
-    if (!finding_kind_parse(kind_name, &kind, err))
-        return false;
-    json_object_set_new(entry, "kind", json_string(finding_kind_names[kind]));
-    return true;
+static const char *part_of(const json_t *fingerprint, const char *name)
+{
+    const char *text = json_string_value(json_object_get(fingerprint, name));
+
+    return text ? text : "";
 }
 
-static bool document_check(const json_t *document, struct error *err)
+static json_int_t entry_count(const json_t *entry)
 {
-    json_int_t version = json_integer_value(json_object_get(document, "version"));
-    json_t *entries = json_object_get(document, "accepted");
-
-    if (version > ACCEPTED_VERSION)
-        return error_set(err, "it has version %lld, which needs a later release of gpufault",
-                         version);
-    if (version < 1 || !json_is_array(entries))
-        return error_set(err,
-                         "it lacks the \"version\" and \"accepted\" that --write-accepted writes");
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        if (!entry_check(json_array_get(entries, i), err))
-            return error_append(err, ", in entry %zu", i + 1);
-    return true;
-}
-
-json_t *accepted_parse(const char *text, struct error *err)
-{
-    if (text[strspn(text, " \t\r\n")] == '\0')
-        return json_array();
-
-    json_error_t syntax;
-    json_auto_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
-
-    if (!document)
-        error_set(err, "line %d is not JSON: %s", syntax.line, syntax.text);
-    else if (document_check(document, err))
-        return json_incref(json_object_get(document, "accepted"));
-    return nullptr;
-}
-
-json_t *accepted_load(const char *path, struct error *err)
-{
-    g_autoptr(GString) text = text_file_read(path, ACCEPTED_FILE_LIMIT_MIB, err);
-    struct error problem;
-    json_t *entries = text ? accepted_parse(text->str, &problem) : nullptr;
-
-    if (text && !entries)
-        error_set(err, "%s is not a file of accepted findings: %s", path, problem.message);
-    return entries;
+    return MAX(json_integer_value(json_object_get(entry, "count")), 1);
 }
 
 static void likeness_free(void *item)
@@ -85,130 +37,224 @@ static void likeness_free(void *item)
 
     json_decref(likeness->fingerprint);
     g_hash_table_unref(likeness->instances);
-    g_ptr_array_unref(likeness->findings);
+    g_ptr_array_unref(likeness->marks);
     g_free(likeness);
 }
 
-static void likenesses_add(GHashTable *likenesses, const struct trial *trial,
-                           struct finding *finding)
+/* Where a finding's source cannot be read, names alone must do. */
+static unsigned unknown_parts(const json_t *fingerprint)
+{
+    return json_object_get(fingerprint, "source") ? 0 : KEY_SOURCE;
+}
+
+static bool is_same(const json_t *entry, const struct likeness *likeness)
+{
+    g_autofree char *left = fingerprint_key(entry, unknown_parts(likeness->fingerprint));
+    g_autofree char *right =
+        fingerprint_key(likeness->fingerprint, unknown_parts(likeness->fingerprint));
+
+    return strcmp(left, right) == 0;
+}
+
+static bool is_among(const char *kind, const char *list)
+{
+    g_auto(GStrv) kinds = g_strsplit(list, " ", -1);
+
+    return g_strv_contains((const char *const *)kinds, kind);
+}
+
+/* The judge that wrote version 1 gave some defects another kind, and no cause or another. */
+static bool is_successor(const json_t *entry, const struct likeness *likeness)
+{
+    static const char *const successors[][2] = {
+        {"ignored exit-zero silent",
+         "ignored exit-zero silent changed-result lasting-damage dead-retry unproven"},
+        {"crashed bad-handle terminated hung stale-error misreported", "ignored"},
+        {"hung", "dead-retry inconclusive"},
+        {"stale-error", "lasting-damage"},
+    };
+    const char *old = part_of(entry, "kind"), *now = part_of(likeness->fingerprint, "kind");
+
+    if (json_integer_value(json_object_get(entry, "version")) != 1)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(successors); i++)
+        if (is_among(old, successors[i][0]) && is_among(now, successors[i][1]))
+            return true;
+    /* A leak's cause says which resource it is, and another resource is another leak. */
+    return strcmp(old, now) == 0 && (strcmp(old, "leak") != 0 || !json_object_get(entry, "cause"));
+}
+
+static void index_add(struct index *index, const struct trial *trial, const struct finding *finding,
+                      bool *mark)
 {
     json_auto_t *fingerprint = fingerprint_of(trial, finding);
-    g_autofree char *key = fingerprint_key(fingerprint, !json_object_get(fingerprint, "source"));
-    struct likeness *likeness = g_hash_table_lookup(likenesses, key);
+    g_autofree char *key = fingerprint_key(fingerprint, KEY_KIND | unknown_parts(fingerprint));
+    GPtrArray *alike = g_hash_table_lookup(index->by_call, key);
+    struct likeness *likeness = nullptr;
 
+    if (!alike)
+        g_hash_table_insert(index->by_call, g_steal_pointer(&key), alike = g_ptr_array_new());
+    for (unsigned i = 0; i < alike->len && !likeness; i++)
+        likeness = is_same(fingerprint, alike->pdata[i]) ? alike->pdata[i] : nullptr;
     if (!likeness) {
         likeness = g_new(struct likeness, 1);
-        *likeness = (struct likeness){
-            json_incref(fingerprint),
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr), g_ptr_array_new()};
-        g_hash_table_insert(likenesses, g_steal_pointer(&key), likeness);
+        *likeness =
+            (struct likeness){json_incref(fingerprint),
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
+                              .marks = g_ptr_array_new()};
+        g_ptr_array_add(index->likenesses, likeness);
+        g_ptr_array_add(alike, likeness);
     }
     g_hash_table_add(likeness->instances, fingerprint_instance(trial, finding));
-    g_ptr_array_add(likeness->findings, finding);
+    g_ptr_array_add(likeness->marks, mark);
 }
 
-/* By key, which is the loose one for findings whose source could not be read. */
-static GHashTable *likenesses_gather(const struct sweep *sweep)
+static void index_add_file(struct index *index, const GPtrArray *stack)
 {
-    GHashTable *likenesses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, likeness_free);
+    const struct frame *frame = stack_user_frame(stack);
 
+    if (frame)
+        g_hash_table_add(index->files,
+                         frame->file ? g_path_get_basename(frame->file) : g_strdup(""));
+}
+
+static struct index index_new(const struct sweep *sweep)
+{
+    struct index index = {
+        g_ptr_array_new_with_free_func(likeness_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr), sweep_covers_all(sweep)};
+
+    for (unsigned i = 0; i < sweep->sites->len; i++)
+        index_add_file(&index, ((const struct site *)sweep->sites->pdata[i])->stack);
     for (unsigned t = 0; t < sweep->trials->len; t++) {
-        const struct trial *trial = sweep->trials->pdata[t];
+        struct trial *trial = sweep->trials->pdata[t];
 
-        for (unsigned i = 0; i < trial->findings->len; i++)
-            likenesses_add(likenesses, trial, trial->findings->pdata[i]);
+        index_add_file(&index, trial->stack);
+        for (unsigned i = 0; i < trial->findings->len; i++) {
+            struct finding *finding = trial->findings->pdata[i];
+
+            index_add(&index, trial, finding, &finding->accepted);
+        }
+        if (!trial_was_judged(trial) &&
+            (sweep->mode == MODE_SWEEP || trial->verdict != VERDICT_NOT_REACHED))
+            index_add(&index, trial, nullptr, &trial->accepted);
     }
-    return likenesses;
+    return index;
 }
 
-static json_int_t entry_count(const json_t *entry)
+static void index_clear(struct index *index)
 {
-    return MAX(json_integer_value(json_object_get(entry, "count")), 1);
+    g_hash_table_unref(index->files);
+    g_hash_table_unref(index->by_call);
+    g_ptr_array_unref(index->likenesses);
+}
+
+/* The likenesses that `entry` accepts. */
+static GPtrArray *index_find(const struct index *index, const json_t *entry)
+{
+    GPtrArray *found = g_ptr_array_new();
+
+    for (unsigned unknown = 0; unknown <= KEY_SOURCE && found->len == 0; unknown += KEY_SOURCE) {
+        g_autofree char *key = fingerprint_key(entry, KEY_KIND | unknown);
+        const GPtrArray *alike = g_hash_table_lookup(index->by_call, key);
+
+        for (unsigned i = 0; alike && i < alike->len; i++)
+            if (is_same(entry, alike->pdata[i]) || is_successor(entry, alike->pdata[i]))
+                g_ptr_array_add(found, alike->pdata[i]);
+    }
+    return found;
+}
+
+/* Whether the sweep would have seen `entry`. One file may serve the sweeps of several programs. */
+static bool index_covers(const struct index *index, const json_t *entry)
+{
+    return index->covers_all && g_hash_table_contains(index->files, part_of(entry, "file"));
 }
 
 unsigned accepted_mark(const json_t *entries, struct sweep *sweep)
 {
-    g_autoptr(GHashTable) likenesses = likenesses_gather(sweep);
-    g_autoptr(GHashTable) allowed = g_hash_table_new(nullptr, nullptr);
-    g_autoptr(GList) all = g_hash_table_get_values(likenesses);
-    unsigned unused = 0;
+    struct index index = index_new(sweep);
+    unsigned fixed = 0;
 
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        g_autofree char *key = fingerprint_key(entry, false);
-        g_autofree char *loose_key = fingerprint_key(entry, true);
-        struct likeness *likeness = g_hash_table_lookup(likenesses, key);
+    for (size_t e = 0; e < json_array_size(entries); e++) {
+        const json_t *entry = json_array_get(entries, e);
+        g_autoptr(GPtrArray) found = index_find(&index, entry);
 
-        if (!likeness)
-            likeness = g_hash_table_lookup(likenesses, loose_key);
-        if (likeness)
-            g_hash_table_insert(
-                allowed, likeness,
-                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(allowed, likeness)) +
-                                 entry_count(entry)));
-        else
-            unused++;
+        fixed += found->len == 0 && index_covers(&index, entry);
+        for (unsigned i = 0; i < found->len; i++) {
+            struct likeness *likeness = found->pdata[i];
+
+            /* Two old entries of different kinds may now both stand for one place. */
+            likeness->allowed = json_object_get(entry, "version")
+                                    ? MAX(likeness->allowed, (size_t)entry_count(entry))
+                                    : likeness->allowed + entry_count(entry);
+        }
     }
-    for (const GList *item = all; item; item = item->next) {
-        const struct likeness *likeness = item->data;
+    for (unsigned l = 0; l < index.likenesses->len; l++) {
+        const struct likeness *likeness = index.likenesses->pdata[l];
+
         /* With one look-alike too many, nothing says which is the new one, so all are shown. */
-        bool accepted = g_hash_table_size(likeness->instances) <=
-                        GPOINTER_TO_SIZE(g_hash_table_lookup(allowed, likeness));
-
-        for (unsigned i = 0; i < likeness->findings->len; i++)
-            ((struct finding *)likeness->findings->pdata[i])->accepted = accepted;
+        for (unsigned i = 0; i < likeness->marks->len; i++)
+            *(bool *)likeness->marks->pdata[i] =
+                g_hash_table_size(likeness->instances) <= likeness->allowed;
     }
-    return unused;
+    index_clear(&index);
+    return fixed;
 }
 
-static gboolean append_entry(void *key G_GNUC_UNUSED, void *entry, void *entries)
+static int entry_compare(const void *left, const void *right)
 {
-    json_array_append(entries, entry);
-    return false;
+    g_autofree char *left_key = fingerprint_key(*(json_t *const *)left, 0);
+    g_autofree char *right_key = fingerprint_key(*(json_t *const *)right, 0);
+
+    return strcmp(left_key, right_key);
 }
 
-static void entry_release(void *entry)
+/* Returns whether `old` has given way to the entries of what it accepts. */
+static bool entry_hand_on(const struct index *index, const json_t *old)
 {
-    json_decref(entry);
+    g_autoptr(GPtrArray) found = index_find(index, old);
+
+    for (unsigned i = 0; i < found->len; i++) {
+        json_t *entry = ((struct likeness *)found->pdata[i])->fingerprint;
+
+        if (!index_covers(index, old) && entry_count(old) > entry_count(entry))
+            json_object_set(entry, "count", json_object_get(old, "count"));
+        if (json_object_get(old, "why"))
+            json_object_set(entry, "why", json_object_get(old, "why"));
+    }
+    return found->len > 0;
 }
 
-static int key_compare(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+json_t *accepted_collect(const struct sweep *sweep, const json_t *earlier, unsigned *fixed)
 {
-    return strcmp(left, right);
-}
-
-json_t *accepted_collect(const struct sweep *sweep, const json_t *earlier)
-{
-    g_autoptr(GHashTable) likenesses = likenesses_gather(sweep);
-    g_autoptr(GList) all = g_hash_table_get_values(likenesses);
-    g_autoptr(GTree) sorted = g_tree_new_full(key_compare, nullptr, g_free, entry_release);
-    bool covers_part = !sweep_covers_all(sweep);
+    struct index index = index_new(sweep);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     json_t *entries = json_array();
 
-    for (const GList *item = all; item; item = item->next) {
-        const struct likeness *likeness = item->data;
+    for (unsigned i = 0; i < index.likenesses->len; i++) {
+        const struct likeness *likeness = index.likenesses->pdata[i];
         unsigned count = g_hash_table_size(likeness->instances);
 
         if (count > 1)
             json_object_set_new(likeness->fingerprint, "count", json_integer(count));
-        g_tree_insert(sorted, fingerprint_key(likeness->fingerprint, false),
-                      json_incref(likeness->fingerprint));
+        g_ptr_array_add(sorted, likeness->fingerprint);
     }
+    *fixed = 0;
     for (size_t i = 0; i < json_array_size(earlier); i++) {
         json_t *old = json_array_get(earlier, i);
-        g_autofree char *key = fingerprint_key(old, false);
-        json_t *entry = g_tree_lookup(sorted, key);
 
-        if (covers_part && (!entry || entry_count(old) > entry_count(entry)))
-            g_tree_insert(sorted, g_steal_pointer(&key), json_incref(old));
-        else if (entry && json_object_get(old, "why"))
-            json_object_set(entry, "why", json_object_get(old, "why"));
+        if (entry_hand_on(&index, old))
+            continue;
+        if (index_covers(&index, old))
+            ++*fixed;
+        else
+            g_ptr_array_add(sorted, old);
     }
-    g_tree_foreach(sorted, append_entry, entries);
+    g_ptr_array_sort(sorted, entry_compare);
+    for (unsigned i = 0; i < sorted->len; i++)
+        json_array_append(entries, sorted->pdata[i]);
+    index_clear(&index);
     return entries;
-}
-
-void accepted_write(GString *out, json_t *entries)
-{
-    json_append(out, json_pack("{si sO}", "version", ACCEPTED_VERSION, "accepted", entries));
 }

@@ -70,3 +70,8 @@ const struct advice advice[FINDING_KIND_COUNT] = {
     [FINDING_UNPROVEN] = {"The program exited 0 after lost work, with no result to compare",
                           "print or check the result, or give the sweep --check COMMAND", 22},
 };
+
+const char *advice_fix(const struct finding *finding)
+{
+    return finding->advice ? finding->advice : advice[finding->kind].fix;
+}

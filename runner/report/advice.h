@@ -6,7 +6,10 @@
 struct advice {
     const char *meaning;
     const char *fix;
-    int precedence; /* of several findings at one line, the lowest is nearest the root cause */
+    int precedence; /* the lowest is nearest the root cause, and is the one to fix first */
 };
 
 extern const struct advice advice[FINDING_KIND_COUNT];
+
+/* The judge's own advice on `finding`, or else that of its kind. */
+const char *advice_fix(const struct finding *finding);

@@ -1,6 +1,7 @@
 #include "report/destination.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,33 +63,48 @@ bool destination_check(const char *path, struct error *err)
     return true;
 }
 
-static bool stream_write(const char *path, const GString *text, struct error *err)
+/* Closes `stream`. Sets errno if anything that was written to it is lost. */
+static bool stream_finish(FILE *stream, bool is_file)
 {
-    FILE *stream = destination_is_stdout(path) ? stdout : fopen(path, "ae");
     bool written =
-        stream && fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0;
+        fflush(stream) == 0 && !ferror(stream) && (!is_file || fsync(fileno(stream)) == 0);
+    int number = errno;
 
-    if (!written)
-        refuse(path, errno, err);
-    if (stream && stream != stdout)
+    if (stream != stdout)
         fclose(stream);
+    errno = number;
     return written;
 }
 
-bool destination_write(const char *path, const GString *text, struct error *err)
+bool destination_write(const char *path, void (*write)(FILE *stream, const void *data),
+                       const void *data, struct error *err)
 {
-    if (destination_is_stdout(path) || is_stream(path))
-        return stream_write(path, text, err);
+    if (destination_is_stdout(path) || is_stream(path)) {
+        FILE *stream = destination_is_stdout(path) ? stdout : fopen(path, "ae");
+
+        if (stream)
+            write(stream, data);
+        return (stream && stream_finish(stream, false)) || refuse(path, errno, err);
+    }
 
     g_autofree char *target = resolved(path);
-    g_autoptr(GError) problem = nullptr;
+    g_autofree char *staged = g_strconcat(target, ".XXXXXX", nullptr);
+    int fd = g_mkstemp_full(staged, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
     struct stat earlier;
-    int mode = stat(target, &earlier) == 0 ? (int)(earlier.st_mode & ACCESSPERMS) : DEFFILEMODE;
 
-    return g_file_set_contents_full(target, text->str, text->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    mode, &problem) ||
-           error_set(err, "cannot write %s: %s", path, problem->message);
+    if (fd < 0)
+        return refuse(path, errno, err);
+    if (stat(target, &earlier) == 0)
+        fchmod(fd, earlier.st_mode & ACCESSPERMS);
+
+    FILE *stream = fdopen(fd, "w");
+
+    write(stream, data);
+    if (stream_finish(stream, true) && rename(staged, target) == 0)
+        return true;
+    refuse(path, errno, err);
+    unlink(staged);
+    return false;
 }
 
 bool destination_same(const char *left, const char *right)

@@ -5,11 +5,15 @@
 #include "error.h"
 
 #include <glib.h>
+#include <stdio.h>
 
 /* Refuses a path that destination_write() could not write. It leaves the path as it was. */
 [[nodiscard]] bool destination_check(const char *path, struct error *err);
 
-[[nodiscard]] bool destination_write(const char *path, const GString *text, struct error *err);
+/* Has `write` fill a stream, whose errors it need not check. */
+[[nodiscard]] bool destination_write(const char *path,
+                                     void (*write)(FILE *stream, const void *data),
+                                     const void *data, struct error *err);
 
 /* Whether two paths name one file, which need not exist yet. Devices and pipes never do. */
 bool destination_same(const char *left, const char *right);

@@ -1,5 +1,6 @@
 #include "report/diagnostic.h"
 
+#include "model/names.h"
 #include "report/advice.h"
 #include "report/text.h"
 #include "report/wording.h"
@@ -8,7 +9,9 @@
 
 /* How much is shown without --verbose. */
 constexpr int SHOWN_CALLERS = 3;
-constexpr int SHOWN_OUTPUT_LINES = 4;
+constexpr unsigned SHOWN_FIRST_LINES = 4;
+constexpr unsigned SHOWN_LAST_LINES = 2;
+constexpr int SHOWN_LINE_LENGTH = 200;
 constexpr int SHOWN_OTHERS = 5;
 constexpr int SHOWN_FAULTS = 5;
 
@@ -21,7 +24,7 @@ void printer_put(const struct printer *printer, enum style style, const char *fo
                                         [STYLE_NOTE] = "1;36"};
     static const char *const classes[] = {[STYLE_BOLD] = "",
                                           [STYLE_BAD] = "finding",
-                                          [STYLE_WARNING] = "unjudged",
+                                          [STYLE_WARNING] = "not-judged",
                                           [STYLE_GOOD] = "clean",
                                           [STYLE_NOTE] = "note"};
     va_list arguments;
@@ -45,6 +48,16 @@ void printer_put(const struct printer *printer, enum style style, const char *fo
 void printer_end_line(const struct printer *printer)
 {
     g_string_append(printer->out, printer->medium == MEDIUM_HTML ? "</p><p>" : "\n");
+}
+
+void printer_put_hidden(const struct printer *printer, unsigned count, unsigned limit,
+                        const char *what)
+{
+    if (printer->verbose || count <= limit)
+        return;
+    printer_put(printer, STYLE_PLAIN, "... and %u more %s, which --verbose lists", count - limit,
+                what);
+    printer_end_line(printer);
 }
 
 static void print_place(const struct printer *printer, const struct frame *frame, enum style style,
@@ -121,9 +134,12 @@ static void print_callers(const struct printer *printer, const GPtrArray *stack)
             continue;
 
         g_autofree char *place = frame_place(frame);
-        g_autofree char *text = frame->file && frame->function
-                                    ? g_strdup_printf("%s at %s", frame->function, place)
-                                    : g_strdup(place);
+        g_autofree char *text =
+            frame->file && frame->function
+                ? g_strdup_printf("%s at %s",
+                                  printer->verbose ? frame->function : name_brief(frame->function),
+                                  place)
+                : g_strdup(place);
 
         print_label(printer, shown++ == 0 ? "in:" : "from:", text);
     }
@@ -144,7 +160,7 @@ static void print_faults(const struct printer *printer, const struct group *grou
 
             print_note(printer, stack_user_frame(fault->stack), message);
         }
-    } else if (finding_cause(group->lead.finding)) {
+    } else if (frame_compare(group->frame, stack_user_frame(trial->stack)) != 0) {
         g_autofree char *message = g_strdup_printf("after %s failed here", trial->function);
 
         print_note(printer, stack_user_frame(trial->stack), message);
@@ -165,7 +181,7 @@ static void print_locations(const struct printer *printer, const struct finding 
 static void print_others(const struct printer *printer, const struct group *group)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
-    bool has_cause = finding_cause(group->lead.finding) != nullptr;
+    g_autofree char *lead_place = frame_place(stack_user_frame(group->lead.trial->stack));
     unsigned count = 0;
 
     for (int i = -1; i < (int)group->sightings->len; i++) {
@@ -178,8 +194,9 @@ static void print_others(const struct printer *printer, const struct group *grou
             continue;
 
         g_autofree char *text =
-            has_cause ? g_strdup_printf("when %s fails at %s", other.trial->function, place)
-                      : g_strdup_printf("%s [%s]", other.finding->message, kind);
+            strcmp(place, lead_place) != 0
+                ? g_strdup_printf("when %s fails at %s", other.trial->function, place)
+                : g_strdup_printf("%s [%s]", other.finding->message, kind);
 
         if (++count <= SHOWN_OTHERS || printer->verbose)
             print_label(printer, "also:", text);
@@ -192,17 +209,25 @@ static void print_others(const struct printer *printer, const struct group *grou
     }
 }
 
-static void print_output(const struct printer *printer, const char *output)
+/* A test framework prints the error first and a summary last; Python prints the error last. */
+void diagnostic_print_output(const struct printer *printer, const char *output)
 {
     g_autofree char *text = g_strstrip(text_printable(output));
     g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n", text, 0, 0);
     unsigned count = g_strv_length(lines);
-    unsigned first = printer->verbose ? 0 : count - MIN(count, SHOWN_OUTPUT_LINES);
+    bool is_cut = !printer->verbose && count > SHOWN_FIRST_LINES + SHOWN_LAST_LINES + 1;
 
-    for (unsigned i = first; i < count; i++) {
-        g_autofree char *line = g_strconcat("| ", lines[i], nullptr);
+    for (unsigned i = 0; i < count; i++) {
+        if (is_cut && i == SHOWN_FIRST_LINES) {
+            print_label(printer, "", "| ...");
+            i = count - SHOWN_LAST_LINES;
+        }
 
-        print_label(printer, i == first ? "output:" : "", line);
+        g_autofree char *shown =
+            printer->verbose ? g_strdup(lines[i]) : text_cut(lines[i], SHOWN_LINE_LENGTH);
+        g_autofree char *line = g_strconcat("| ", shown, nullptr);
+
+        print_label(printer, i == 0 ? "output:" : "", line);
     }
 }
 
@@ -224,7 +249,7 @@ static void print_trial(const struct printer *printer, const struct trial *trial
 
         print_label(printer, i == 0 ? "ranks:" : "", text);
     }
-    print_output(printer, trial->output);
+    diagnostic_print_output(printer, trial->output);
 }
 
 void diagnostic_print_head(const struct printer *printer, const struct group *group)
@@ -254,7 +279,7 @@ void diagnostic_print_body(const struct printer *printer, const struct summary *
     print_others(printer, group);
     if (finding->rule)
         print_label(printer, "rule:", finding->rule);
-    print_label(printer, "fix:", finding->advice ? finding->advice : advice[finding->kind].fix);
+    print_label(printer, "fix:", advice_fix(finding));
     if (trial->seed) {
         g_autofree char *text = trial_variables(trial);
 

@@ -18,7 +18,14 @@ void printer_put(const struct printer *printer, enum style style, const char *fo
     G_GNUC_PRINTF(3, 4);
 void printer_end_line(const struct printer *printer);
 
+/* Says how many of `count` things are past `limit`, unless they were all shown. */
+void printer_put_hidden(const struct printer *printer, unsigned count, unsigned limit,
+                        const char *what);
+
 /* The first line, and all the rest. */
 void diagnostic_print_head(const struct printer *printer, const struct group *group);
 void diagnostic_print_body(const struct printer *printer, const struct summary *summary,
                            const struct group *group);
+
+/* What a program printed, with the middle left out if it is long. */
+void diagnostic_print_output(const struct printer *printer, const char *output);

@@ -20,7 +20,7 @@ static const struct frame *user_caller(const GPtrArray *stack)
 
 static const struct frame *cause_frame(const struct finding *finding)
 {
-    const struct location *cause = finding_cause(finding);
+    const struct location *cause = finding ? finding_cause(finding) : nullptr;
 
     return cause ? stack_user_frame(cause->stack) : nullptr;
 }
@@ -51,7 +51,8 @@ json_t *fingerprint_of(const struct trial *trial, const struct finding *finding)
     set_part(fingerprint, "function", function_of(frame));
     set_part(fingerprint, "caller", function_of(user_caller(trial->stack)));
     set_part(fingerprint, "call", g_strdup(trial->function));
-    set_part(fingerprint, "kind", g_strdup(finding_kind_names[finding->kind]));
+    set_part(fingerprint, "kind",
+             g_strdup(finding ? finding_kind_names[finding->kind] : verdict_names[trial->verdict]));
     set_part(fingerprint, "source", g_strdup(frame ? frame->source : nullptr));
     set_part(fingerprint, "cause", g_strdup(cause ? cause->source : nullptr));
     return fingerprint;
@@ -65,25 +66,50 @@ static void key_append(GString *key, const char *text)
     g_string_append_c(key, '\n');
 }
 
-char *fingerprint_key(const json_t *fingerprint, bool loose)
+char *fingerprint_key(const json_t *fingerprint, unsigned left_out)
 {
     static const struct {
         const char *name;
-        bool needs_source;
-    } parts[] = {{"file", true},  {"function", false}, {"caller", false}, {"call", false},
-                 {"kind", false}, {"source", true},    {"cause", true}};
+        unsigned part_of;
+    } parts[] = {{"file", KEY_SOURCE},
+                 {"function", 0},
+                 {"caller", 0},
+                 {"call", 0},
+                 {"kind", KEY_KIND},
+                 {"source", KEY_SOURCE},
+                 {"cause", KEY_SOURCE | KEY_KIND}};
     GString *key = g_string_new(nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (!loose || !parts[i].needs_source)
+        if (!(parts[i].part_of & left_out))
             key_append(key, json_string_value(json_object_get(fingerprint, parts[i].name)));
     return g_string_free(key, false);
+}
+
+char *fingerprint_place(const struct trial *trial)
+{
+    static const char *const parts[][2] = {
+        {"function", " in "}, {"caller", " from "}, {"file", ", "}, {"source", ": "}};
+    json_auto_t *fingerprint = fingerprint_of(trial, nullptr);
+    GString *place = g_string_new(nullptr);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const char *text = json_string_value(json_object_get(fingerprint, parts[i][0]));
+
+        if (text)
+            g_string_append(place, parts[i][1]);
+        if (text && i + 1 < G_N_ELEMENTS(parts))
+            g_string_append(place, text);
+        else if (text)
+            key_append(place, text);
+    }
+    return g_strchomp(g_string_free(place, false));
 }
 
 char *fingerprint_digest(const struct trial *trial, const struct finding *finding)
 {
     json_auto_t *fingerprint = fingerprint_of(trial, finding);
-    g_autofree char *key = fingerprint_key(fingerprint, false);
+    g_autofree char *key = fingerprint_key(fingerprint, 0);
 
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
 }

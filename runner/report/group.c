@@ -9,7 +9,10 @@ static int group_compare(const void *left_item, const void *right_item)
 
     if (left->standing != right->standing)
         return (int)left->standing - (int)right->standing;
-    return frame_compare(left->frame, right->frame);
+    int order =
+        advice[left->lead.finding->kind].precedence - advice[right->lead.finding->kind].precedence;
+
+    return order != 0 ? order : frame_compare(left->frame, right->frame);
 }
 
 static void group_free(void *group)
@@ -18,20 +21,38 @@ static void group_free(void *group)
     g_free(group);
 }
 
-/* An unchecked call may be ignored in one trial and crash in the next, and has one fix. So
- * findings without a cause of their own are gathered by the failed call's line, of whatever kind.
+/* A line that takes a resource can have two defects: its status, and the release that is missing.
  */
+static bool is_about_a_release(const struct finding *finding)
+{
+    return finding_cause(finding) &&
+           (finding->kind == FINDING_LEAK || finding->kind == FINDING_UNBALANCED);
+}
+
+/* What follows from a status that nothing read is fixed by reading it. */
+static const struct finding *root_of(struct sighting sighting, const GPtrArray *beside)
+{
+    for (unsigned i = 0; i < beside->len && !is_about_a_release(sighting.finding); i++) {
+        const struct finding *other = beside->pdata[i];
+
+        if (other->kind == FINDING_IGNORED && sighting.finding->kind != FINDING_IGNORED &&
+            other->accepted == sighting.finding->accepted)
+            return other;
+    }
+    return sighting.finding;
+}
+
+/* One line may be ignored in one trial and crash in the next, and has one fix. So findings of any
+ * kind are gathered by the line of their cause, or else of the failed call. */
 static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting sighting,
                        enum standing standing)
 {
-    const struct location *cause = finding_cause(sighting.finding);
+    const struct location *cause = finding_cause(root_of(
+        sighting, standing == STANDING_NOTE ? sighting.trial->notes : sighting.trial->findings));
     const struct frame *frame = stack_user_frame(cause ? cause->stack : sighting.trial->stack);
     g_autofree char *place = frame ? frame_identity(frame) : g_strdup(sighting.trial->spec);
-    g_autofree char *key = g_strdup_printf("%d %s %s", standing,
-                                           cause && sighting.finding->kind != FINDING_IGNORED
-                                               ? finding_kind_names[sighting.finding->kind]
-                                               : "",
-                                           place);
+    g_autofree char *key =
+        g_strdup_printf("%d %d %s", standing, is_about_a_release(sighting.finding), place);
     struct group *group = g_hash_table_lookup(by_cause, key);
 
     if (!group) {

@@ -17,5 +17,6 @@ struct group {
     GArray *sightings;         /* struct sighting, the lead among them */
 };
 
-/* Returns the groups of `sweep`, which must outlive them, by standing, file and line. */
+/* Returns the groups of `sweep`, which must outlive them, by standing, then the most harmful kind
+ * first, then by file and line. */
 GPtrArray *groups_gather(const struct sweep *sweep);

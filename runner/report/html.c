@@ -1,4 +1,5 @@
 /* One page with no script and nothing to fetch. */
+#include "report/completeness.h"
 #include "report/formats.h"
 #include "report/html_coverage.h"
 #include "report/text.h"
@@ -6,6 +7,10 @@
 
 /* With more findings than this, each starts folded. */
 constexpr int OPEN_FINDINGS = 3;
+
+/* Past this many, the rest of a list starts folded. */
+constexpr unsigned OPEN_GAPS = 3;
+constexpr unsigned OPEN_GROUPS = 10;
 
 static const unsigned char style[] = {
 #include "page.css.def"
@@ -25,8 +30,8 @@ static void write_header(GString *out, const struct summary *summary)
     g_autofree char *headline = summary_headline(summary);
     g_autofree char *effort = summary_effort(summary);
     const char *tone = summary->standings[STANDING_NEW] > 0 ? "finding"
-                       : summary->no_pass                   ? "unjudged"
-                                                            : "clean";
+                       : summary_passes(summary)            ? "clean"
+                                                            : "not-judged";
 
     markup_append(out,
                   "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -47,29 +52,33 @@ static void write_header(GString *out, const struct summary *summary)
     g_string_append(out, "</p></header>\n");
 }
 
-static void write_gap(GString *out, const char *message, const char *more)
+static void write_gap(GString *out, const char *message)
 {
-    markup_append(out, "<p class=\"card gap\"><b>Incomplete:</b> %s%s</p>\n", message, more);
+    markup_append(out, "<p class=\"card gap\"><b>Incomplete:</b> %s</p>\n", message);
 }
 
 static void write_gaps(GString *out, const struct summary *summary)
 {
     const struct sweep *sweep = summary->sweep;
-    g_autoptr(GString) unmodelled = g_string_new(nullptr);
+    g_autofree char *unmodelled = why_unmodelled(sweep);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
 
-    if (summary->no_pass)
-        write_gap(out, summary->no_pass, nullptr);
-    for (unsigned i = 0; i < sweep->gaps->len; i++) {
-        const struct gap *gap = sweep->gaps->pdata[i];
-
-        if (gap->message != summary->no_pass)
-            write_gap(out, gap->message, nullptr);
+    for (unsigned i = 0; i < sweep->gaps->len; i++)
+        g_ptr_array_add(others, ((struct gap *)sweep->gaps->pdata[i])->message);
+    if (unmodelled)
+        g_ptr_array_add(others, unmodelled);
+    if (summary->no_pass &&
+        !g_ptr_array_find_with_equal_func(others, summary->no_pass, g_str_equal, nullptr))
+        write_gap(out, summary->no_pass);
+    for (unsigned i = 0; i < others->len; i++) {
+        if (i == OPEN_GAPS)
+            markup_append(out, "<details><summary>%u more reasons</summary>", others->len - i);
+        write_gap(out, others->pdata[i]);
     }
-    for (unsigned i = 0; i < sweep->unmodelled->len; i++)
-        g_string_append_printf(unmodelled, "%s %s", i > 0 ? "," : "",
-                               (char *)sweep->unmodelled->pdata[i]);
-    if (unmodelled->len > 0)
-        write_gap(out, "the simulated device does not model", unmodelled->str);
+    if (others->len > OPEN_GAPS)
+        g_string_append(out, "</details>\n");
+    if (summary->low_coverage)
+        markup_append(out, "<p class=\"card gap\"><b>Too low:</b> %s</p>\n", summary->low_coverage);
 }
 
 static void write_group(GString *out, const struct summary *summary, const struct group *group)
@@ -79,7 +88,7 @@ static void write_group(GString *out, const struct summary *summary, const struc
     g_autofree char *place = frame_place(group->frame);
     g_autofree char *short_place =
         group->frame && group->frame->file ? g_path_get_basename(place) : g_strdup(place);
-    g_autofree char *anchor = html_anchor(stack_user_frame(group->lead.trial->stack));
+    g_autofree char *anchor = html_anchor(&summary->coverage, group->lead.trial);
     g_autoptr(GString) body = g_string_new(nullptr);
     bool open =
         group->standing == STANDING_NEW && summary->standings[STANDING_NEW] <= OPEN_FINDINGS;
@@ -97,11 +106,19 @@ static void write_group(GString *out, const struct summary *summary, const struc
 static void write_groups(GString *out, const struct summary *summary, enum standing standing,
                          const char *title)
 {
-    if (summary->standings[standing] > 0)
+    unsigned count = summary->standings[standing], written = 0;
+
+    if (count > 0)
         markup_append(out, "<h2>%s</h2>\n", title);
-    for (unsigned i = 0; i < summary->groups->len; i++)
-        if (((struct group *)summary->groups->pdata[i])->standing == standing)
-            write_group(out, summary, summary->groups->pdata[i]);
+    for (unsigned i = 0; i < summary->groups->len; i++) {
+        if (((struct group *)summary->groups->pdata[i])->standing != standing)
+            continue;
+        if (written++ == OPEN_GROUPS)
+            markup_append(out, "<details><summary>%u more</summary>", count - OPEN_GROUPS);
+        write_group(out, summary, summary->groups->pdata[i]);
+    }
+    if (count > OPEN_GROUPS)
+        g_string_append(out, "</details>\n");
 }
 
 void html_write(GString *out, const struct summary *summary)
@@ -109,11 +126,11 @@ void html_write(GString *out, const struct summary *summary)
     write_header(out, summary);
     write_gaps(out, summary);
     html_write_total(out, summary);
-    write_groups(out, summary, STANDING_NEW, "Findings");
+    write_groups(out, summary, STANDING_NEW, "Findings, in the order to fix them");
     html_write_files(out, summary);
     write_groups(out, summary, STANDING_ACCEPTED, "Accepted findings");
     write_groups(out, summary, STANDING_NOTE, "Notes");
-    g_string_append(out, "<footer class=\"quiet\">A site is a GPU call with its call stack. Calls "
-                         "that the program did not make in this run are not counted. "
+    g_string_append(out, "<footer class=\"quiet\">A line is tested once its GPU call has been made "
+                         "to fail and the outcome judged. "
                          "Written by gpufault " GPUFAULT_VERSION ".</footer>\n</body></html>\n");
 }

@@ -7,21 +7,21 @@
 
 constexpr int CONTEXT_LINES = 4;
 constexpr int SHOWN_TRIALS = 20;
+constexpr unsigned SHOWN_SITES = 20;
 
-static const struct {
-    const char *class, *label;
-} states[COVERAGE_STATE_COUNT] = {
-    [COVERAGE_FINDING] = {"finding", "finding"},
-    [COVERAGE_ACCEPTED] = {"accepted", "accepted"},
-    [COVERAGE_UNJUDGED] = {"unjudged", "not judged"},
-    [COVERAGE_UNTRIED] = {"untried", "not tried"},
-    [COVERAGE_CLEAN] = {"clean", "clean"},
-};
+/* With more lines than this, a file's listing starts folded unless it has a finding. */
+constexpr unsigned OPEN_LINES = 200;
 
-/* Neighbours in the sorted sites: those of one file, or of one line. */
+/* The order of the bars: what was tested comes first. */
+static const enum coverage_state shown_order[] = {COVERAGE_CLEAN,   COVERAGE_ACCEPTED,
+                                                  COVERAGE_FINDING, COVERAGE_UNJUDGED,
+                                                  COVERAGE_UNTRIED, COVERAGE_UNREACHED};
+
+/* The lines of one file. */
 struct span {
-    struct covered_site *const *sites;
+    struct covered_line *const *lines;
     unsigned count;
+    unsigned tested, states[COVERAGE_STATE_COUNT];
 };
 
 static const char *file_of(const struct frame *frame)
@@ -31,75 +31,91 @@ static const char *file_of(const struct frame *frame)
     return frame && frame->module ? frame->module : "(unknown place)";
 }
 
-static bool in_one_file(const struct frame *left, const struct frame *right)
+/* Takes from `rest` the lines that share a file with its first. */
+static struct span span_take(struct span *rest)
 {
-    return strcmp(file_of(left), file_of(right)) == 0;
+    struct span file = {.lines = rest->lines};
+    const char *name = file_of(rest->lines[0]->frame);
+
+    for (; file.count < rest->count && strcmp(file_of(file.lines[file.count]->frame), name) == 0;
+         file.count++) {
+        file.tested += file.lines[file.count]->tested;
+        file.states[file.lines[file.count]->state]++;
+    }
+    rest->lines += file.count;
+    rest->count -= file.count;
+    return file;
 }
 
-static bool at_one_line(const struct frame *left, const struct frame *right)
-{
-    return frame_compare(left, right) == 0;
-}
-
-/* Takes from `rest` the sites that belong with its first. */
-static struct span span_take(struct span *rest,
-                             bool (*together)(const struct frame *, const struct frame *))
-{
-    struct span taken = {rest->sites, 1};
-
-    while (taken.count < rest->count &&
-           together(taken.sites[0]->frame, taken.sites[taken.count]->frame))
-        taken.count++;
-    rest->sites += taken.count;
-    rest->count -= taken.count;
-    return taken;
-}
-
-char *html_anchor(const struct frame *frame)
+static char *anchor_of(const struct frame *frame)
 {
     g_autofree char *identity = frame_identity(frame);
 
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, identity, -1);
 }
 
+char *html_anchor(const struct coverage *coverage, const struct trial *trial)
+{
+    const struct covered_line *line = g_hash_table_lookup(coverage->lines_of_trials, trial);
+
+    return anchor_of(line ? line->frame : nullptr);
+}
+
 static void write_bar(GString *out, const unsigned *counts)
 {
     g_string_append(out, "<div class=\"bar\">");
-    for (int state = COVERAGE_STATE_COUNT; state-- > 0;)
+    for (size_t i = 0; i < G_N_ELEMENTS(shown_order); i++) {
+        enum coverage_state state = shown_order[i];
+
         if (counts[state] > 0)
             markup_append(out, "<span class=\"%s\" style=\"flex:%u\" title=\"%u %s\"></span>",
-                          states[state].class, counts[state], counts[state], states[state].label);
+                          coverage_state_names[state], counts[state], counts[state],
+                          coverage_state_labels[state]);
+    }
     g_string_append(out, "</div>");
 }
 
 void html_write_total(GString *out, const struct summary *summary)
 {
-    unsigned handled = summary->site_states[COVERAGE_CLEAN];
-    unsigned total = summary->sites->len;
+    const struct coverage *coverage = &summary->coverage;
 
-    if (total == 0)
+    if (coverage->counted == 0)
         return;
-    markup_append(
-        out,
-        "<div class=\"card padded\"><p><span class=\"figure\">%u%%</span> of error paths were "
-        "tried and are clean "
-        "<span class=\"quiet\">(%u of the %u call site%s that the program reached)</span></p>",
-        (unsigned)(100ULL * handled / total), handled, total, plural(total));
-    write_bar(out, summary->site_states);
+    g_string_append(out, "<div class=\"card padded\"><p>");
+    if (coverage->is_measured)
+        markup_append(out,
+                      "<span class=\"figure\">%.1f%%</span> of the lines with GPU calls have a "
+                      "tested error path <span class=\"quiet\">(%u of %u)</span>",
+                      coverage_percent(coverage), coverage->tested, coverage->counted);
+    else
+        markup_append(out,
+                      "<span class=\"figure\">%u</span> of the %u places that the program reached "
+                      "have a tested error path. <span class=\"quiet\">The GPU calls that it did "
+                      "not reach are unknown.</span>",
+                      coverage->tested, coverage->counted);
+    if (coverage->module_without_lines)
+        markup_append(out, " <span class=\"quiet\">Build %s with -g to count its lines.</span>",
+                      coverage->module_without_lines);
+    g_string_append(out, "</p>");
+    write_bar(out, coverage->states);
     g_string_append(out, "<div class=\"legend\">");
-    for (int state = COVERAGE_STATE_COUNT; state-- > 0;)
-        if (summary->site_states[state] > 0)
-            markup_append(out, "<span class=\"%s\">%s: %u</span>", states[state].class,
-                          states[state].label, summary->site_states[state]);
+    for (size_t i = 0; i < G_N_ELEMENTS(shown_order); i++)
+        if (coverage->states[shown_order[i]] > 0)
+            markup_append(out, "<span class=\"%s\">%u %s</span>",
+                          coverage_state_names[shown_order[i]], coverage->states[shown_order[i]],
+                          coverage_state_labels[shown_order[i]]);
     g_string_append(out, "</div></div>\n");
 }
 
 static void write_trial(GString *out, const struct trial *trial)
 {
     markup_append(out, "<p class=\"trial\"><span class=\"tag %s\">%s</span> <code>%s</code>",
-                  states[trial_state(trial)].class, verdict_names[trial->verdict], trial->spec);
+                  coverage_state_names[trial_state(trial)], verdict_names[trial->verdict],
+                  trial->spec);
     if (trial->test)
         markup_append(out, " in %s", trial->test);
+    if (trial->rule)
+        markup_append(out, " <span class=\"quiet\">by rule %s</span>", trial->rule);
     if (trial->reason)
         markup_append(out, "<br>%s", trial->reason);
     for (unsigned i = 0; i < trial->findings->len + trial->notes->len; i++) {
@@ -130,31 +146,38 @@ static void write_site(GString *out, const struct covered_site *site)
         markup_append(out, "<p class=\"trial quiet\">and %u more</p>",
                       site->trials->len - SHOWN_TRIALS);
     if (site->trials->len == 0)
-        markup_append(out, "<p class=\"trial\"><span class=\"tag untried\">not tried</span> %s</p>",
+        markup_append(out,
+                      "<p class=\"trial\"><span class=\"tag not-tried\">not tried</span> %s</p>",
                       site->skipped);
 }
 
-static void write_call_line(GString *out, struct span line)
+static void write_call_line(GString *out, const struct covered_line *line)
 {
-    const struct frame *frame = line.sites[0]->frame;
-    g_autofree char *anchor = html_anchor(frame);
+    const struct frame *frame = line->frame;
+    g_autofree char *anchor = anchor_of(frame);
     g_autofree char *place = frame_place(frame);
-    enum coverage_state state = COVERAGE_CLEAN;
 
-    for (unsigned i = 0; i < line.count; i++)
-        state = MIN(state, line.sites[i]->state);
     markup_append(out, "<details id=\"%s\"><summary class=\"row %s\"><span class=\"line\">", anchor,
-                  states[state].class);
+                  coverage_state_names[line->state]);
     if (frame && frame->file)
         markup_append(out, "%d", frame->line);
     if (frame && frame->source)
         markup_append(out, "</span><span class=\"text\">%s", frame->source);
     else
-        markup_append(out, "</span><span class=\"text\">%s at %s", line.sites[0]->function, place);
+        markup_append(out, "</span><span class=\"text\">%s at %s", line->function, place);
     markup_append(out, "</span><span class=\"tag\">%s</span></summary><div class=\"trials\">",
-                  states[state].label);
-    for (unsigned i = 0; i < line.count; i++)
-        write_site(out, line.sites[i]);
+                  line->state == COVERAGE_FINDING ? "finding" : coverage_state_labels[line->state]);
+    if (line->sites->len == 0)
+        markup_append(out, "<p>No run made this call to <b>%s</b>.</p>", line->function);
+    /* The worst come first, so that a finding is never among those left out. */
+    for (unsigned state = 0, shown = 0; state < COVERAGE_STATE_COUNT; state++)
+        for (unsigned i = 0; i < line->sites->len; i++)
+            if (((struct covered_site *)line->sites->pdata[i])->state == state &&
+                ++shown <= SHOWN_SITES)
+                write_site(out, line->sites->pdata[i]);
+    if (line->sites->len > SHOWN_SITES)
+        markup_append(out, "<p class=\"quiet\">and %u more call stacks</p>",
+                      line->sites->len - SHOWN_SITES);
     g_string_append(out, "</div></details>\n");
 }
 
@@ -162,7 +185,7 @@ static void write_call_line(GString *out, struct span line)
 static bool source_is_current(struct span file)
 {
     for (unsigned i = 0; i < file.count; i++) {
-        const struct frame *frame = file.sites[i]->frame;
+        const struct frame *frame = file.lines[i]->frame;
         const char *text = frame && frame->file ? source_line(frame->file, frame->line) : nullptr;
 
         if (!text || !frame->source ||
@@ -181,19 +204,21 @@ static void write_context(GString *out, const char *path, int first, int last)
                       line, source_line(path, line));
 }
 
-static void write_file(GString *out, struct span file, unsigned number)
+static void write_file(GString *out, struct span file, unsigned number, bool open)
 {
     bool with_context = source_is_current(file);
     int written = 0; /* the last line so far */
 
-    markup_append(out, "<section class=\"card\" id=\"file%u\"><h3>%s</h3>\n", number,
-                  file_of(file.sites[0]->frame));
-    while (file.count > 0) {
-        struct span line = span_take(&file, at_one_line);
-        const struct frame *frame = line.sites[0]->frame;
+    markup_append(out,
+                  "<details class=\"card file\"%s><summary>%s <span class=\"quiet\">%u of %u "
+                  "tested</span></summary><div id=\"file%u\">\n",
+                  open ? " open" : "", file_of(file.lines[0]->frame), file.tested, file.count,
+                  number);
+    for (unsigned i = 0; i < file.count; i++) {
+        const struct frame *frame = file.lines[i]->frame;
 
         if (!with_context) {
-            write_call_line(out, line);
+            write_call_line(out, file.lines[i]);
             continue;
         }
 
@@ -202,44 +227,41 @@ static void write_file(GString *out, struct span file, unsigned number)
         if (written > 0 && first > written + 1)
             g_string_append(out, "<div class=\"fold\"></div>\n");
         write_context(out, frame->file, first, frame->line - 1);
-        write_call_line(out, line);
+        write_call_line(out, file.lines[i]);
         written = frame->line + CONTEXT_LINES;
-        if (file.count > 0)
-            written = MIN(written, file.sites[0]->frame->line - 1);
+        if (i + 1 < file.count)
+            written = MIN(written, file.lines[i + 1]->frame->line - 1);
         write_context(out, frame->file, frame->line + 1, written);
     }
-    g_string_append(out, "</section>\n");
+    g_string_append(out, "</div></details>\n");
 }
 
 static void write_file_row(GString *out, struct span file, unsigned number)
 {
-    unsigned counts[COVERAGE_STATE_COUNT] = {};
-
-    for (unsigned i = 0; i < file.count; i++)
-        counts[file.sites[i]->state]++;
-    markup_append(out,
-                  "<tr><td><a href=\"#file%u\"><code>%s</code></a></td><td style=\"width:30%%\">",
-                  number, file_of(file.sites[0]->frame));
-    write_bar(out, counts);
+    markup_append(out, "<tr><td><a href=\"#file%u\"><code>%s</code></a></td><td class=\"share\">",
+                  number, file_of(file.lines[0]->frame));
+    write_bar(out, file.states);
     markup_append(out, "</td><td class=\"number\">%u / %u</td><td class=\"number\">%u</td></tr>\n",
-                  counts[COVERAGE_CLEAN], file.count, counts[COVERAGE_FINDING]);
+                  file.tested, file.count, file.states[COVERAGE_FINDING]);
 }
 
 void html_write_files(GString *out, const struct summary *summary)
 {
-    struct span rest = {(struct covered_site **)summary->sites->pdata, summary->sites->len};
+    const GPtrArray *lines = summary->coverage.lines;
+    struct span rest = {.lines = (struct covered_line **)lines->pdata, .count = lines->len};
     g_autoptr(GString) listings = g_string_new(nullptr);
 
     if (rest.count == 0)
         return;
     g_string_append(out,
                     "<h2>Coverage by file</h2><div class=\"card\"><table><tr><th>File</th><th></th>"
-                    "<th class=\"number\">Clean</th><th class=\"number\">Failing</th></tr>\n");
+                    "<th class=\"number\">Tested</th><th class=\"number\">Failing</th></tr>\n");
     for (unsigned number = 1; rest.count > 0; number++) {
-        struct span file = span_take(&rest, in_one_file);
+        struct span file = span_take(&rest);
 
         write_file_row(out, file, number);
-        write_file(listings, file, number);
+        write_file(listings, file, number,
+                   lines->len <= OPEN_LINES || file.states[COVERAGE_FINDING] > 0);
     }
     g_string_append(out, "</table></div>\n<h2>Coverage by line</h2><p class=\"quiet\">Open a "
                          "marked line to see its trials.</p>\n");

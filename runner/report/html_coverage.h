@@ -6,5 +6,5 @@
 void html_write_total(GString *out, const struct summary *summary);
 void html_write_files(GString *out, const struct summary *summary);
 
-/* The id of the row of `frame`, which may be NULL. Free it with g_free(). */
-char *html_anchor(const struct frame *frame);
+/* The id of the row that lists `trial`. Free it with g_free(). */
+char *html_anchor(const struct coverage *coverage, const struct trial *trial);

@@ -4,6 +4,7 @@
 #include "process/interrupt.h"
 #include "process/progress.h"
 #include "report/accepted.h"
+#include "report/accepted_file.h"
 #include "report/destination.h"
 #include "report/formats.h"
 #include "report/text.h"
@@ -12,11 +13,18 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static void (*const writers[FILE_ACCEPTED])(GString *, const struct summary *) = {
-    [FILE_JSON] = json_write,
+static void (*const writers[FILE_COUNT])(GString *, const struct summary *) = {
     [FILE_JUNIT] = junit_write,
     [FILE_SARIF] = sarif_write,
     [FILE_HTML] = html_write,
+    [FILE_LCOV] = lcov_write,
+};
+
+/* What one file is made from. */
+struct contents {
+    enum file file;
+    const struct summary *summary;
+    json_t *to_accept;
 };
 
 void report_add_flags(struct report *report, GOptionContext *context)
@@ -30,6 +38,12 @@ void report_add_flags(struct report *report, GOptionContext *context)
          "Write SARIF, for code scanning", "FILE"},
         {"html", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_HTML],
          "Write a page of error-path coverage", "FILE"},
+        {"lcov", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_LCOV],
+         "Write error-path coverage for genhtml, Codecov and editors", "FILE"},
+        {"min-coverage", 0, 0, G_OPTION_ARG_STRING, &report->min_coverage,
+         "Fail unless this share of the lines with GPU calls was tested", "PERCENT"},
+        {"allow-incomplete", 0, 0, G_OPTION_ARG_NONE, &report->allow_incomplete,
+         "Pass although a clean run failed or a trial was not judged", nullptr},
         {"accepted", 0, 0, G_OPTION_ARG_FILENAME, &report->accepted,
          "Fail only on findings that are not in this file", "FILE"},
         {"write-accepted", 0, 0, G_OPTION_ARG_FILENAME, &report->paths[FILE_ACCEPTED],
@@ -38,7 +52,7 @@ void report_add_flags(struct report *report, GOptionContext *context)
          "Also fail on these verdicts or kinds of note, such as aborted", "LIST"},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &report->strict, "Make every note a finding", nullptr},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &report->verbose,
-         "Show notes and accepted findings in full, and whole call stacks", nullptr},
+         "Show every finding and note in full, and the coverage of each line", nullptr},
         {"color", 0, 0, G_OPTION_ARG_STRING, &report->colour,
          "Colour the report: auto, always or never", "WHEN"},
         {0},
@@ -70,12 +84,28 @@ static bool paths_check(const struct report *report, struct error *err)
     return true;
 }
 
+static bool read_percent(const char *text, double *percent, struct error *err)
+{
+    g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');
+
+    *percent = g_ascii_strtod(number, nullptr);
+    return (g_regex_match_simple("^\\s*(\\d+\\.?\\d*|\\.\\d+)\\s*%?\\s*$", number, G_REGEX_RAW,
+                                 0) &&
+            *percent <= 100) ||
+           error_set(err, "--min-coverage: '%s' is not a percentage from 0 to 100", text);
+}
+
 bool report_prepare(struct report *report, struct error *err)
 {
     const char *replaced = report->paths[FILE_ACCEPTED];
     struct error problem;
 
     report->policy.strict = report->strict;
+    report->demands.allow_incomplete = report->allow_incomplete;
+    report->demands.has_min_coverage = report->min_coverage != nullptr;
+    if (report->min_coverage &&
+        !read_percent(report->min_coverage, &report->demands.min_coverage_percent, err))
+        return false;
     for (char **words = report->fail_on; words && *words; words++)
         if (!policy_forbid(&report->policy, *words, &problem))
             return error_set(err, "--fail-on: %s", problem.message);
@@ -107,7 +137,7 @@ static bool path_is_stdout(const char *path, void *unused G_GNUC_UNUSED)
 }
 
 static void print_to_terminal(const struct report *report, const struct summary *summary,
-                              unsigned unused_entries)
+                              unsigned fixed)
 {
     FILE *stream = report_find_output(report, path_is_stdout, nullptr) ? stderr : stdout;
     const char *no_colour = g_getenv("NO_COLOR");
@@ -117,16 +147,37 @@ static void print_to_terminal(const struct report *report, const struct summary 
     bool colour = colour_is(report, "always") || (colour_is(report, "auto") && can_colour);
     const struct printer printer = {text, colour ? MEDIUM_COLOUR : MEDIUM_PLAIN, report->verbose};
 
-    if (unused_entries > 0 && sweep_covers_all(summary->sweep)) {
-        printer_put(
-            &printer, STYLE_PLAIN,
-            "%s: %u accepted finding%s not seen; --write-accepted brings the file up to date",
-            report->accepted, unused_entries, unused_entries == 1 ? " was" : "s were");
+    if (fixed > 0) {
+        const char *written = report->paths[FILE_ACCEPTED];
+
+        printer_put(&printer, STYLE_PLAIN, "%s: %u accepted finding%s not seen%s",
+                    written ? written : report->accepted, fixed, fixed == 1 ? " was" : "s were",
+                    written ? ", and so dropped" : "; --write-accepted brings the file up to date");
+        printer_end_line(&printer);
+    }
+    if (report->min_coverage && summary->sweep->shard > 0) {
+        printer_put(&printer, STYLE_WARNING,
+                    "a shard has only part of the coverage; give --min-coverage to the 'gpufault "
+                    "report' that merges the shards");
         printer_end_line(&printer);
     }
     terminal_write(&printer, summary);
     fputs(text->str, stream);
     fflush(stream);
+}
+
+static void write_contents(FILE *stream, const void *data)
+{
+    const struct contents *contents = data;
+    g_autoptr(GString) text = g_string_new(nullptr);
+
+    if (contents->file == FILE_JSON)
+        json_write(stream, contents->summary);
+    else if (contents->file == FILE_ACCEPTED)
+        accepted_write(text, contents->to_accept);
+    else
+        writers[contents->file](text, contents->summary);
+    fwrite(text->str, 1, text->len, stream);
 }
 
 /* Goes on after a failure, since the sweep may have taken hours. */
@@ -135,17 +186,10 @@ static bool write_files(const struct report *report, const struct summary *summa
 {
     bool all_written = true;
 
-    for (int file = 0; file < FILE_COUNT; file++) {
-        g_autoptr(GString) text = g_string_new(nullptr);
-
-        if (!report->paths[file])
-            continue;
-        if (file == FILE_ACCEPTED)
-            accepted_write(text, to_accept);
-        else
-            writers[file](text, summary);
-        all_written &= destination_write(report->paths[file], text, err);
-    }
+    for (int file = 0; file < FILE_COUNT; file++)
+        if (report->paths[file])
+            all_written &= destination_write(report->paths[file], write_contents,
+                                             &(struct contents){file, summary, to_accept}, err);
     return all_written;
 }
 
@@ -156,18 +200,22 @@ static int exit_status(const struct summary *summary, struct error *err)
     if (interrupt_signal())
         return 128 + interrupt_signal();
     if (!summary->no_pass || (has_findings && !sweep_has_gap(summary->sweep, GAP_SHARD_MISSING)))
-        return has_findings;
+        return !summary_passes(summary);
 
     g_autofree char *reason = text_one_line(summary->no_pass);
 
-    error_set(err, "%s", reason);
+    if (summary->may_be_allowed)
+        error_set(err, "the result is incomplete, which only --allow-incomplete lets pass: %s",
+                  reason);
+    else
+        error_set(err, "%s", reason);
     return -1;
 }
 
 int report_finish(struct report *report, struct sweep *sweep, struct error *err)
 {
     json_auto_t *to_accept = nullptr;
-    unsigned unused_entries = 0;
+    unsigned fixed = 0;
     struct summary summary;
 
     progress_clear();
@@ -176,18 +224,18 @@ int report_finish(struct report *report, struct sweep *sweep, struct error *err)
     for (unsigned i = 0; i < sweep->trials->len; i++)
         policy_apply(&report->policy, sweep->trials->pdata[i]);
     if (report->paths[FILE_ACCEPTED]) {
-        to_accept = accepted_collect(sweep, report->replaced_entries);
+        to_accept = accepted_collect(sweep, report->replaced_entries, &fixed);
         accepted_mark(to_accept, sweep);
     } else if (report->accepted_entries) {
-        unused_entries = accepted_mark(report->accepted_entries, sweep);
+        fixed = accepted_mark(report->accepted_entries, sweep);
     }
-    summary_init(&summary, sweep);
+    summary_init(&summary, sweep, &report->demands);
 
     /* Files come first, so that a closed pipe on standard output cannot cost them. */
     bool written = write_files(report, &summary, to_accept, err);
     int status = written ? exit_status(&summary, err) : -1;
 
-    print_to_terminal(report, &summary, unused_entries);
+    print_to_terminal(report, &summary, fixed);
     summary_clear(&summary);
     return status;
 }

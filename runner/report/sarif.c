@@ -1,5 +1,6 @@
 /* SARIF 2.1.0: one result for each root cause. */
 #include "model/json.h"
+#include "model/names.h"
 #include "report/advice.h"
 #include "report/fingerprint.h"
 #include "report/formats.h"
@@ -100,15 +101,35 @@ static json_t *related_locations(const struct sarif *sarif, struct sighting lead
     return related;
 }
 
-static json_t *stacks(const struct sarif *sarif, const struct trial *trial)
+static void add_step(json_t *steps, const struct sarif *sarif, const struct frame *frame,
+                     const char *note)
 {
-    g_autofree char *outcome = trial_outcome(trial);
-    json_t *frames = json_array();
+    json_array_append_new(steps, json_pack("{so}", "location", location(sarif, frame, note)));
+}
 
-    for (unsigned i = 0; trial->stack && i < trial->stack->len; i++)
-        json_array_append_new(frames, json_pack("{so}", "location",
-                                                location(sarif, trial->stack->pdata[i], nullptr)));
-    return json_pack("[{so so}]", "message", message(outcome), "frames", frames);
+/* From main() to the failed call, and on to what that led to. GitHub shows these, and no stacks. */
+static json_t *code_flows(const struct sarif *sarif, struct sighting lead)
+{
+    const GPtrArray *stack = lead.trial->stack;
+    const struct frame *call = stack_user_frame(stack);
+    g_autofree char *outcome = trial_outcome(lead.trial);
+    json_t *steps = json_array();
+
+    for (unsigned i = call ? stack->len : 0; i-- > 0 && stack->pdata[i] != call;) {
+        const struct frame *frame = stack->pdata[i];
+        g_autofree char *note =
+            g_strconcat("in ", name_short(frame->function, "a caller"), nullptr);
+
+        if (!frame->foreign)
+            add_step(steps, sarif, frame, note);
+    }
+    add_step(steps, sarif, call, outcome);
+    for (unsigned i = 0; i < lead.finding->locations->len; i++) {
+        const struct location *place = lead.finding->locations->pdata[i];
+
+        add_step(steps, sarif, stack_user_frame(place->stack), place->message);
+    }
+    return json_pack("[{s[{so}]}]", "threadFlows", "locations", steps);
 }
 
 static json_t *result(const struct sarif *sarif, const struct group *group)
@@ -116,20 +137,19 @@ static json_t *result(const struct sarif *sarif, const struct group *group)
     const struct finding *finding = group->lead.finding;
     const struct trial *trial = group->lead.trial;
     g_autofree char *repeat = trial_repeat_line(sarif->summary, trial);
-    g_autofree char *text = g_strdup_printf("%s.\nTo repeat it: %s", finding->message, repeat);
+    g_autofree char *text = g_strdup_printf("%s.\nTo fix it: %s.\nTo repeat it: %s",
+                                            finding->message, advice_fix(finding), repeat);
     g_autofree char *digest = fingerprint_digest(trial, finding);
-    json_t *json = json_pack(
-        "{ss si ss so s[o] so so s{ss} s{so ss so}}", "ruleId", finding_kind_names[finding->kind],
-        "ruleIndex", finding->kind, "level", group->standing == STANDING_NOTE ? "note" : "error",
-        "message", message(text), "locations", location(sarif, group->frame, nullptr),
-        "relatedLocations", related_locations(sarif, group->lead), "stacks", stacks(sarif, trial),
-        "partialFingerprints", "gpufault/v1", digest, "properties", "spec", json_text(trial->spec),
-        "verdict", verdict_names[trial->verdict], "repeat", json_text(repeat));
 
-    if (group->standing == STANDING_ACCEPTED)
-        json_object_set_new(json, "suppressions",
-                            json_pack("[{ss ss}]", "kind", "external", "status", "accepted"));
-    return json;
+    return json_pack(
+        "{ss si ss so s[o] so so s{ss} s{so ss so* so}}", "ruleId",
+        finding_kind_names[finding->kind], "ruleIndex", finding->kind, "level",
+        group->standing == STANDING_NOTE ? "note" : "error", "message", message(text), "locations",
+        location(sarif, group->frame, nullptr), "relatedLocations",
+        related_locations(sarif, group->lead), "codeFlows", code_flows(sarif, group->lead),
+        "partialFingerprints", "gpufault/v1", digest, "properties", "spec", json_text(trial->spec),
+        "verdict", verdict_names[trial->verdict], "rule",
+        finding->rule ? json_text(finding->rule) : nullptr, "repeat", json_text(repeat));
 }
 
 static json_t *rules(void)
@@ -152,13 +172,16 @@ static json_t *invocation(const struct summary *summary)
     for (unsigned i = 0; i < summary->sweep->gaps->len; i++) {
         const struct gap *gap = summary->sweep->gaps->pdata[i];
 
-        if (gap->message != summary->no_pass)
+        if (g_strcmp0(gap->message, summary->no_pass) != 0)
             json_array_append_new(notices, json_pack("{ss so}", "level", "warning", "message",
                                                      message(gap->message)));
     }
     if (summary->no_pass)
         json_array_append_new(
             notices, json_pack("{ss so}", "level", "error", "message", message(summary->no_pass)));
+    if (summary->low_coverage)
+        json_array_append_new(notices, json_pack("{ss so}", "level", "error", "message",
+                                                 message(summary->low_coverage)));
     return json_pack("{sb so s{sb}}", "executionSuccessful", !summary->no_pass,
                      "toolExecutionNotifications", notices, "properties", "partial",
                      sweep_is_partial(summary->sweep));
@@ -170,8 +193,10 @@ void sarif_write(GString *out, const struct summary *summary)
     const struct sarif sarif = {summary, root};
     json_t *results = json_array();
 
+    /* GitHub does not read suppressions, and would open an alert for an accepted finding. */
     for (unsigned i = 0; i < summary->groups->len; i++)
-        json_array_append_new(results, result(&sarif, summary->groups->pdata[i]));
+        if (((struct group *)summary->groups->pdata[i])->standing != STANDING_ACCEPTED)
+            json_array_append_new(results, result(&sarif, summary->groups->pdata[i]));
 
     json_t *run =
         json_pack("{s{s{ss ss so}} s{s{so}} s[o] so}", "tool", "driver", "name", "gpufault",

@@ -1,46 +1,44 @@
 #include "report/summary.h"
 
+#include "report/completeness.h"
 #include "report/text.h"
 
-static const char *why_no_pass(const struct summary *summary)
+static char *why_unmeasured(const struct coverage *coverage)
 {
-    const struct sweep *sweep = summary->sweep;
-    unsigned unjudged = summary->verdicts[VERDICT_NOT_REACHED] +
-                        summary->verdicts[VERDICT_INCONCLUSIVE] +
-                        summary->verdicts[VERDICT_UNPROVEN];
-    bool is_spare_shard = sweep->shard > 0 && sweep->trials->len == 0 && sweep->sites->len > 0 &&
-                          !sweep_is_partial(sweep);
+    if (coverage->module_without_lines)
+        return g_strdup_printf("--min-coverage cannot count the GPU calls of %s; build it with -g",
+                               coverage->module_without_lines);
+    return coverage->is_measured
+               ? nullptr
+               : g_strdup("--min-coverage found no GPU call in compiled code of your own");
+}
 
-    for (unsigned i = 0; i < sweep->gaps->len; i++) {
-        const struct gap *gap = sweep->gaps->pdata[i];
+static void summary_judge(struct summary *summary, const struct demands *demands)
+{
+    const struct coverage *coverage = &summary->coverage;
+    bool gates_coverage = demands->has_min_coverage;
 
-        if (gap->kind == GAP_INTERRUPTED || gap->kind == GAP_SHARD_MISSING ||
-            gap->kind == GAP_NOT_INTERCEPTED)
-            return gap->message;
+    summary->no_pass = why_no_result(summary->sweep);
+    if (!summary->no_pass && gates_coverage)
+        summary->no_pass = why_unmeasured(coverage);
+    gates_coverage &= !summary->no_pass && summary->sweep->shard == 0;
+    if (gates_coverage &&
+        100.0 * coverage->tested < demands->min_coverage_percent * coverage->counted - 1e-9)
+        summary->low_coverage =
+            g_strdup_printf("coverage is %g%%, and --min-coverage asks for %g%%",
+                            coverage_percent(coverage), demands->min_coverage_percent);
+    if (!summary->no_pass && !demands->allow_incomplete) {
+        summary->no_pass = why_incomplete(summary->sweep);
+        summary->may_be_allowed = summary->no_pass != nullptr;
     }
-    if (unjudged < sweep->trials->len || is_spare_shard)
-        return nullptr;
-    if (sweep->trials->len > 0)
-        return "nothing could be judged: every trial was not-reached or inconclusive";
-    if (sweep->sites->len > 0 || sweep_is_partial(sweep))
-        return "nothing could be judged: no trial was run";
-    return "nothing could be judged: no GPU call was seen";
 }
 
-static bool site_was_judged(const struct covered_site *site)
-{
-    for (unsigned i = 0; i < site->trials->len; i++)
-        if (trial_was_judged(site->trials->pdata[i]))
-            return true;
-    return false;
-}
-
-void summary_init(struct summary *summary, const struct sweep *sweep)
+void summary_init(struct summary *summary, const struct sweep *sweep, const struct demands *demands)
 {
     *summary = (struct summary){
         .sweep = sweep,
         .groups = groups_gather(sweep),
-        .sites = coverage_gather(sweep),
+
         .clean_runs = g_hash_table_new(g_str_hash, g_str_equal),
     };
     for (unsigned i = 0; i < sweep->clean_runs->len; i++) {
@@ -55,20 +53,23 @@ void summary_init(struct summary *summary, const struct sweep *sweep)
 
         summary->verdicts[trial->verdict]++;
         summary->engines[trial->engine]++;
+        summary->unjudged += trial_is_in_doubt(sweep, trial);
     }
-    for (unsigned i = 0; i < summary->sites->len; i++) {
-        const struct covered_site *site = summary->sites->pdata[i];
+    coverage_init(&summary->coverage, sweep);
+    summary_judge(summary, demands);
+}
 
-        summary->site_states[site->state]++;
-        summary->sites_judged += site_was_judged(site);
-    }
-    summary->no_pass = why_no_pass(summary);
+bool summary_passes(const struct summary *summary)
+{
+    return summary->standings[STANDING_NEW] == 0 && !summary->no_pass && !summary->low_coverage;
 }
 
 void summary_clear(struct summary *summary)
 {
     g_ptr_array_unref(summary->groups);
-    g_ptr_array_unref(summary->sites);
+    coverage_clear(&summary->coverage);
+    g_free(summary->no_pass);
+    g_free(summary->low_coverage);
     g_hash_table_unref(summary->clean_runs);
 }
 
@@ -77,24 +78,24 @@ char *summary_headline(const struct summary *summary)
     unsigned findings = summary->standings[STANDING_NEW];
     unsigned accepted = summary->standings[STANDING_ACCEPTED];
     unsigned notes = summary->standings[STANDING_NOTE];
-    unsigned unjudged =
-        summary->verdicts[VERDICT_INCONCLUSIVE] + summary->verdicts[VERDICT_UNPROVEN];
+    unsigned unjudged = summary->unjudged;
     const char *noun = accepted ? "new finding" : "finding";
     GString *text = g_string_new(nullptr);
 
-    /* A chaos run in which no fault happened to fire is only a wasted draw. */
-    if (summary->sweep->mode == MODE_SWEEP)
-        unjudged += summary->verdicts[VERDICT_NOT_REACHED];
     if (findings > 0)
         g_string_printf(text, "%u %s%s", findings, noun, plural(findings));
+    else if (summary->no_pass)
+        g_string_append(text, summary->may_be_allowed ? "Incomplete" : "No result");
     else
-        g_string_printf(text, summary->no_pass ? "No result" : "No %ss", noun);
+        g_string_printf(text, "No %ss", noun);
     if (accepted > 0)
         g_string_append_printf(text, ", %u accepted", accepted);
     if (notes > 0)
         g_string_append_printf(text, ", %u note%s", notes, plural(notes));
     if (unjudged > 0)
         g_string_append_printf(text, ", %u trial%s not judged", unjudged, plural(unjudged));
+    if (summary->low_coverage)
+        g_string_append(text, ", coverage too low");
     if (sweep_is_partial(summary->sweep))
         g_string_append(text, " (partial)");
     return g_string_free(text, false);
@@ -119,6 +120,8 @@ char *summary_effort(const struct summary *summary)
     }
     if (*separator == ',')
         g_string_append_c(text, ')');
+    if (sweep->changed_since)
+        g_string_append_printf(text, ", for what has changed since %s", sweep->changed_since);
     if (sweep->shard > 0)
         g_string_append_printf(text, ", shard %d of %d", sweep->shard, sweep->shard_count);
     return g_string_free(text, false);

@@ -4,22 +4,33 @@
 #include "report/coverage.h"
 #include "report/group.h"
 
+/* What a sweep needs in order to pass, besides having no finding. */
+struct demands {
+    bool allow_incomplete;
+    bool has_min_coverage;
+    double min_coverage_percent;
+};
+
 struct summary {
     const struct sweep *sweep;
-    GPtrArray *groups;      /* struct group, the new ones first */
-    GPtrArray *sites;       /* struct covered_site */
+    GPtrArray *groups; /* struct group, the new ones first */
+    struct coverage coverage;
     GHashTable *clean_runs; /* by test name; "" for none */
     unsigned standings[STANDING_COUNT];
     unsigned verdicts[VERDICT_COUNT];
     unsigned engines[ENGINE_COUNT];
-    unsigned site_states[COVERAGE_STATE_COUNT];
-    unsigned sites_judged; /* in at least one trial */
-    const char *no_pass;   /* why this is no pass even without findings, or NULL */
+    unsigned unjudged;   /* trials for which trial_is_in_doubt() */
+    char *no_pass;       /* why this is no pass even without findings, or NULL */
+    bool may_be_allowed; /* --allow-incomplete would lift `no_pass` */
+    char *low_coverage;  /* how --min-coverage was missed, or NULL */
 };
 
 /* `sweep` must outlive the summary. */
-void summary_init(struct summary *summary, const struct sweep *sweep);
+void summary_init(struct summary *summary, const struct sweep *sweep,
+                  const struct demands *demands);
 void summary_clear(struct summary *summary);
+
+bool summary_passes(const struct summary *summary);
 
 /* Free the results of these with g_free(). */
 

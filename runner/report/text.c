@@ -45,6 +45,13 @@ char *text_one_line(const char *bytes)
     return spell_out_controls(bytes, "\t");
 }
 
+char *text_cut(const char *text, int limit)
+{
+    if (g_utf8_strlen(text, -1) <= limit)
+        return g_strdup(text);
+    return g_strdup_printf("%.*s...", (int)(g_utf8_offset_to_pointer(text, limit) - text), text);
+}
+
 char *text_shell_word(const char *bytes)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=./:,@%";

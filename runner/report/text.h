@@ -10,6 +10,9 @@ char *text_printable(const char *bytes);
 /* The same, with newlines spelled out too. */
 char *text_one_line(const char *bytes);
 
+/* Valid UTF-8 `text`, ending in "..." if it had more than `limit` characters. */
+char *text_cut(const char *text, int limit);
+
 /* One word of a shell command line. */
 char *text_shell_word(const char *bytes);
 

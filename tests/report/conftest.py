@@ -22,7 +22,11 @@ def sweep(samples):
 @pytest.fixture
 def clean_sweep(sweep):
     """The sample's first trial, which aborted, and the one with a note."""
-    return sweep | {"trials": [sweep["trials"][0], sweep["trials"][6]]}
+    return sweep | {
+        "trials": [sweep["trials"][0], sweep["trials"][6]],
+        "gaps": [],
+        "unmodelled": [],
+    }
 
 
 @pytest.fixture

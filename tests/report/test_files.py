@@ -61,7 +61,7 @@ def test_sweeps_of_different_commands_keep_their_own(report, sweep, clean_sweep)
     ("text", "message"),
     [
         ('{"schema": 1, "device": "sim", "trials": [{', "not a whole JSON report"),
-        ('{"schema": 2}', "later release"),
+        ('{"schema": 3}', "later release"),
         ("[]", 'no "schema"'),
         ('{"schema": 1, "device": "sim"}', '"trials" is missing'),
         ('{"schema": 1, "device": "sim", "trials": [3]}', 'an object, in item 1, in "trials"'),

@@ -17,9 +17,9 @@ def test_one_root_cause_is_shown_once(report, sweep):
     result = report(sweep)
     assert result.returncode == 1
     assert [(line.split(": ")[0], line.split()[-1]) for line in errors(result)] == [
-        ("/src/solver/solver.c:12:5", "[leak]"),
         ("/src/solver/solver.c:27:5", "[ignored]"),
         ("libpeer.so(peer_sum(float*)+0x1f)", "[hung]"),
+        ("/src/solver/solver.c:12:5", "[leak]"),
     ]
     assert "also: when cudaEventCreate fails at /src/solver/solver.c:16" in result.stdout
     assert "also: the program crashed with SIGSEGV [crashed]" in result.stdout
@@ -64,7 +64,7 @@ def test_json_keeps_everything_in_the_kept_sample(report, sweep):
         return written == original
 
     written = json.loads(report(sweep, "--json", "-").stdout)
-    assert holds(written, sweep)
+    assert holds(written, sweep | {"schema": 2})
     assert (written["summary"]["findings"], written["summary"]["passed"]) == (3, False)
     assert json.loads(report(written, "--json", "-").stdout) == written
 
@@ -72,10 +72,10 @@ def test_json_keeps_everything_in_the_kept_sample(report, sweep):
 def test_junit_has_a_case_for_each_trial(report, sweep):
     suite = ElementTree.fromstring(report(sweep, "--junit", "-").stdout)[0]
     counts = [suite.get(name) for name in ("tests", "failures", "skipped", "errors")]
-    assert counts == ["8", "5", "1", "0"]
+    assert counts == ["9", "5", "1", "1"]
     kinds = [failure.get("type") for failure in suite.iter("failure")]
-    assert kinds == ["leak", "leak", "crashed", "ignored", "hung"]
-    assert len({case.get("name") for case in suite.iter("testcase")}) == 8
+    assert sorted(kinds) == ["crashed", "hung", "ignored", "leak", "leak"]
+    assert len({case.get("name") for case in suite.iter("testcase")}) == 9
 
 
 def test_sarif_paths_are_relative_to_the_checkout(report, sweep, tmp_path):
@@ -83,7 +83,7 @@ def test_sarif_paths_are_relative_to_the_checkout(report, sweep, tmp_path):
     sweep = json.loads(json.dumps(sweep).replace("/src/solver/", f"{tmp_path}/my src/"))
     results = json.loads(report(sweep, "--sarif", "-").stdout)["runs"][0]["results"]
     assert [result["level"] for result in results] == ["error"] * 3 + ["note"]
-    place = results[0]["locations"][0]["physicalLocation"]
+    place = results[2]["locations"][0]["physicalLocation"]
     assert place["artifactLocation"] == {"uri": "my%20src/solver.c", "uriBaseId": "SRCROOT"}
     assert place["region"]["startLine"] == 12
 

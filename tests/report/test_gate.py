@@ -64,7 +64,9 @@ def test_a_spent_budget_passes_but_is_marked_partial(report, clean_sweep):
 
 @pytest.fixture
 def gate(report, samples):
-    return lambda sweep: report(sweep, "--accepted", samples / "accepted-1.json")
+    return lambda sweep: report(
+        sweep, "--allow-incomplete", "--accepted", samples / "accepted-1.json"
+    )
 
 
 def test_accepted_findings_survive_moved_and_reformatted_lines(gate, sweep):
@@ -104,14 +106,16 @@ def test_rewriting_keeps_reasons_and_drops_only_what_is_fixed(report, sweep, tmp
     path = tmp_path / "accepted.json"
 
     def rewrite(changed):
-        assert report(changed, "--write-accepted", path).returncode == 0
+        assert report(changed, "--allow-incomplete", "--write-accepted", path).returncode == 0
         return json.loads(path.read_text())
 
     document = rewrite(sweep)
     document["accepted"][0] |= {"why": "upstream's bug", "kind": " Hung"}
     path.write_text("\ufeff" + json.dumps(document, indent=2).replace("\n", "\r\n"))
     only_the_hang = sweep | {"trials": sweep["trials"][-1:]}
-    assert len(rewrite(only_the_hang)["accepted"]) == 5  # the sample has a gap
+    assert len(rewrite(only_the_hang)["accepted"]) == 6  # the sample has a gap
+    assert len(rewrite(only_the_hang | {"gaps": [], "narrowed": True})["accepted"]) == 6
+    assert len(rewrite(only_the_hang | {"gaps": [], "sites": []})["accepted"]) == 6
     [entry] = rewrite(only_the_hang | {"gaps": []})["accepted"]
     assert (entry["kind"], entry["why"]) == ("hung", "upstream's bug")
 
@@ -120,7 +124,7 @@ def test_rewriting_keeps_reasons_and_drops_only_what_is_fixed(report, sweep, tmp
     ("text", "message"),
     [
         ("int main;", "line 1 is not JSON"),
-        ('{"version": 2, "accepted": []}', "later release"),
+        ('{"version": 3, "accepted": []}', "later release"),
         ('{"version": 1, "accepted": [{"kind": "leek", "call": "f"}]}', "'leek'"),
         ('{"version": 1, "accepted": [{"kind": "leak", "call": "f", "fiel": ""}]}', "fiel"),
     ],
