@@ -1,4 +1,5 @@
-/* Faults that last until ncclCommAbort: a communicator's asynchronous error, and a hung call. */
+/* Faults that last until a communicator is aborted or revoked: its asynchronous error, and a hung
+ * call. */
 #pragma once
 
 #include "base/invocation.h"

@@ -52,7 +52,7 @@ int model_handle_with_workspace(struct request *request)
     if (capture_admit_unsafe_call(request->thread))
         return request_library(request)->bad_handle;
     if (!storage_has_room(request->context->device))
-        return request_library(request)->oom;
+        return call_function(request->call)->full_device;
     return model_handle_create(request);
 }
 

@@ -2,12 +2,29 @@
 #include "nccl/communicator.h"
 #include "nccl/group.h"
 
+#include <stdio.h>
+
+/* A configuration only tunes how NCCL does it. */
+static enum function_id plain_form(enum function_id function)
+{
+    char name[64];
+
+    snprintf(name, sizeof name, "%s", function_name(&catalog_functions[function]));
+
+    char *suffix = strstr(name, "Config");
+
+    if (!suffix)
+        return function;
+    *suffix = 0;
+    return catalog_find_symbol(name, CUDA_13)->function;
+}
+
 static struct operation read_operation(const struct request *request)
 {
     bool has_two_buffers = request_parameter(request, 1)->kind == PARAMETER_OUTPUT;
 
     return (struct operation){
-        .function = request_function(request),
+        .function = plain_form(request_function(request)),
         .source = argument(request, 0),
         .target = argument(request, has_two_buffers),
         .count = call_role(request->call, ROLE_SIZE, 0),
@@ -46,7 +63,7 @@ static int add_operation(struct request *request)
         request->context = context_activate(self->device);
     else if (context_require(request))
         return NCCL_CUDA_ERROR;
-    stream = stream_find(request, argument(request, argument_count(request) - 1));
+    stream = stream_find(request, argument(request, request_find(request, RESOURCE_STREAM)));
     /* Hardware would take a bad buffer, and lose the context when the kernel reached it. */
     if (!stream || stream->object.context->device != self->device ||
         !operation_has_buffers(&operation, self->rank, self->size))
@@ -66,5 +83,9 @@ static int add_operation(struct request *request)
 int model_collective(struct request *request)
 {
     group_open(request->thread);
-    return group_close(request->thread, add_operation(request));
+
+    int status = add_operation(request);
+
+    communicator_keep_failure(communicator_of(request), status);
+    return group_close(request->thread, status);
 }

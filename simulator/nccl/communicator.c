@@ -22,3 +22,9 @@ int communicator_admit(const struct communicator *self)
 
     return state == STATUS_ncclInProgress ? NCCL_BAD_ARGUMENT : state;
 }
+
+void communicator_keep_failure(struct communicator *self, int status)
+{
+    if (self && !self->is_blocking && !self->is_revoked && communicator_state(self) == 0)
+        self->error = status;
+}

@@ -39,6 +39,9 @@ extern struct communicator_list communicators;
 /* 0, ncclInProgress until it has met every peer, or its asynchronous error. */
 int communicator_state(const struct communicator *self);
 
+/* A non-blocking communicator keeps the status of a call that failed. Takes NULL and 0 too. */
+void communicator_keep_failure(struct communicator *self, int status);
+
 /* The communicator among the call's arguments, or NULL. */
 struct communicator *communicator_of(const struct request *request);
 

@@ -106,6 +106,8 @@ static void launch_all(struct nccl_group *group)
         batch = take_batch(group, index, &streams);
         if (!group->error)
             group->error = launch(batch, &streams);
+        communicator_keep_failure(
+            object_find(batch->operations[0].communicator, RESOURCE_COMMUNICATOR), group->error);
         handle_list_clear(&streams);
         free(batch);
     }

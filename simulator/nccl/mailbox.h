@@ -17,7 +17,9 @@ struct payload {
 /* What goes before the payload on a socket. */
 struct envelope {
     uint32_t channel;
-    uint32_t has_payload; /* without one, the message stands for `size` zeros */
+    uint8_t has_payload;   /* without one, the message stands for `size` zeros, */
+    uint8_t is_uncomputed; /* or for values that nothing computed */
+    uint16_t unused;
     uint64_t size;
     uint64_t signature; /* ranks in the same collective agree on it */
 };

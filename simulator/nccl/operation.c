@@ -6,6 +6,7 @@
 #include "nccl/mail.h"
 #include "state/bytes.h"
 #include "state/monitor.h"
+#include "state/storage.h"
 
 /* Who sends what to whom. */
 enum pattern {
@@ -106,6 +107,11 @@ static void post(struct communicator *self, const struct operation *operation)
                     operation_has_buffers(operation, self->rank, self->size);
     struct envelope envelope = {CHANNEL_COLLECTIVE, .size = part_bytes(operation),
                                 .signature = signature_of(operation)};
+
+    envelope.is_uncomputed =
+        can_read &&
+        bytes_cause(operation->source, envelope.size * (pattern & SCATTERS ? self->size : 1));
+    can_read &= !envelope.is_uncomputed;
     struct payload *whole = can_read && !(pattern & SCATTERS) ? read_part(operation, 0) : nullptr;
 
     if (pattern & (SENDS | RECEIVES)) {
@@ -131,9 +137,31 @@ static void write_part(uint64_t address, const struct payload *payload, uint64_t
         bytes_fill(address, bytes, 0, 1);
 }
 
+static void mark_part(uint64_t address, uint64_t bytes)
+{
+    bytes_mark(
+        address, bytes,
+        cause_of(
+            REASON_LIBRARY,
+            "NCCL was given such values, from a kernel or a library function that was not run"));
+}
+
+static void deliver(uint64_t address, const struct message *message, uint64_t bytes)
+{
+    if (message->envelope.is_uncomputed)
+        mark_part(address, bytes);
+    else
+        write_part(address, message->payload, bytes);
+}
+
+static const struct message *message_from(const struct communicator *self, int rank)
+{
+    return self->peers[rank].inbox[CHANNEL_COLLECTIVE].first;
+}
+
 static const struct payload *part_from(const struct communicator *self, int rank)
 {
-    return self->peers[rank].inbox[CHANNEL_COLLECTIVE].first->payload;
+    return message_from(self, rank)->payload;
 }
 
 /* In the order of the ranks, so that each of them gets the very same result. */
@@ -142,6 +170,9 @@ static void write_reduced(const struct communicator *self, const struct operatio
     uint64_t bytes = part_bytes(operation);
     struct payload *total = nullptr;
 
+    for (int rank = 0; rank < self->size; rank++)
+        if (message_from(self, rank)->envelope.is_uncomputed)
+            return mark_part(operation->target, bytes);
     for (int rank = 0; !total && rank < self->size; rank++)
         if (part_from(self, rank))
             total = payload_create(bytes);
@@ -168,10 +199,10 @@ static void write_target(const struct communicator *self, const struct operation
     if (pattern & REDUCES)
         write_reduced(self, operation);
     else if (pattern & FROM_ROOT)
-        write_part(operation->target, part_from(self, operation->peer), bytes);
+        deliver(operation->target, message_from(self, operation->peer), bytes);
     else
         for (int rank = 0; rank < self->size; rank++)
-            write_part(operation->target + rank * bytes, part_from(self, rank), bytes);
+            deliver(operation->target + rank * bytes, message_from(self, rank), bytes);
 }
 
 static bool can_write(const struct communicator *self, const struct operation *operation)
@@ -213,8 +244,7 @@ static bool finish_exchange(struct communicator *self, const struct operation *o
     if (!message)
         return false;
     if (can_write(self, operation))
-        write_part(operation->target, message->payload,
-                   message->envelope.size < bytes ? message->envelope.size : bytes);
+        deliver(operation->target, message, least(message->envelope.size, bytes));
     mailbox_pop(&self->peers[operation->peer].inbox[channel]);
     return true;
 }

@@ -126,6 +126,14 @@ int model_communicator_split(struct request *request)
     return group_close(request->thread, split_off(request));
 }
 
+/* Ends its operations, and leaves it fit only to be split, shrunk or destroyed. */
+static void revoke_operations(struct communicator *self)
+{
+    self->is_revoked = true;
+    self->error = 0;
+    queue_advance();
+}
+
 static int shrink(struct request *request)
 {
     constexpr int ABORT_FIRST = 1;
@@ -146,7 +154,9 @@ static int shrink(struct request *request)
     if (place < 0 || place >= parent->size - count)
         return NCCL_BAD_ARGUMENT;
     if (argument(request, 5) & ABORT_FIRST)
-        model_communicator_revoke(request);
+        revoke_operations(parent);
+    else if (communicator_admit(parent))
+        return communicator_admit(parent);
     communicator_join(start_child(request, parent),
                       derive(parent->gathering, ++parent->shrinks, UINT32_MAX + 1ULL), place,
                       parent->size - count);
@@ -159,15 +169,15 @@ int model_communicator_shrink(struct request *request)
     return group_close(request->thread, shrink(request));
 }
 
-/* Ends its operations, and leaves it fit only to be split, shrunk or destroyed. */
 int model_communicator_revoke(struct request *request)
 {
     struct communicator *self = communicator_of(request);
 
     if (!self)
         return argument(request, 0) ? NCCL_BAD_ARGUMENT : 0;
-    self->is_revoked = true;
-    self->error = 0;
-    queue_advance();
+    if (argument(request, 1) || self->is_finalized)
+        return NCCL_BAD_ARGUMENT;
+    self->is_finalized = true;
+    revoke_operations(self);
     return 0;
 }

@@ -195,6 +195,14 @@ static void killed(struct rank *self)
     give_up(self);
 }
 
+/* For a rule that kills a rank in the second all-reduce. */
+static void bereaved(struct rank *self)
+{
+    is_missing(self);
+    wait_in_vain(self, 10000);
+    give_up(self);
+}
+
 static void *abort_later(void *self)
 {
     usleep(200000);
@@ -301,6 +309,7 @@ int main(int count, char **words)
                      {"idle", idle},
                      {"aborted", aborted},
                      {"killed", killed},
+                     {"bereaved", bereaved},
                      {"watchdog", watchdog},
                      {"shrink", shrink}};
     pthread_barrierattr_t attributes;
