@@ -18,6 +18,7 @@
 #include "lifetime/lifetime.h"
 #include "record/record.h"
 #include "rules/history.h"
+#include "rules/screen.h"
 
 #include <errno.h>
 
@@ -34,12 +35,12 @@ static uint64_t run(struct invocation *invocation)
     return result;
 }
 
-static uint64_t answer(struct invocation *invocation, struct counter *counted, uint64_t number)
+static uint64_t answer(struct invocation *invocation)
 {
     struct selection selection;
     int status;
 
-    if (rules_select(invocation, counted, number, &selection)) {
+    if (rules_select(invocation, &selection)) {
         if (!selection.fault.is_echo)
             record_fault(invocation, &selection.fault);
 
@@ -61,8 +62,7 @@ static uint64_t answer(struct invocation *invocation, struct counter *counted, u
     return doomed_work_skip(invocation) ? 0 : run(invocation);
 }
 
-static uint64_t answer_program(struct invocation *invocation, struct counter *counted,
-                               uint64_t number)
+static uint64_t answer_program(struct invocation *invocation)
 {
     const struct function *function = call_function(&invocation->call);
 
@@ -71,7 +71,7 @@ static uint64_t answer_program(struct invocation *invocation, struct counter *co
     last_error_note_use(invocation->call.copy);
     record_call_begin(invocation);
 
-    uint64_t result = answer(invocation, counted, number);
+    uint64_t result = answer(invocation);
 
     if (function->traits & TRAIT_FOLLOWED)
         scopes_note(invocation, (int)result);
@@ -86,8 +86,7 @@ static uint64_t answer_program(struct invocation *invocation, struct counter *co
     return result;
 }
 
-static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
-                         struct counter *counted, uint64_t number)
+static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot)
 {
 
     const struct entry *entry = (const struct entry *)hook;
@@ -103,6 +102,7 @@ static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *con
     invocation.call.copy = entry->module->copy;
     hook_gather_words(invocation.call.words, registers, return_slot, entry->symbol->stack_words);
 
+    screen_note_call(entry->symbol->function);
     if (invocation.nested && !hook->was_nested)
         hook->was_nested = true;
     if (routes_watches(WATCH_ASKED) && !device_choose())
@@ -110,14 +110,13 @@ static uint64_t dispatch(struct hook *hook, const uint64_t *registers, void *con
     if (symbol_function(entry->symbol)->traits & TRAIT_GLUE)
         return device_call(&invocation);
     lifetime_prepare_for_calls();
-    return (invocation.nested ? answer : answer_program)(&invocation, counted, number);
+    return (invocation.nested ? answer : answer_program)(&invocation);
 }
 
-uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
-                       struct counter *counted, uint64_t number)
+uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot)
 {
     int saved_errno = errno;
-    uint64_t result = dispatch(hook, registers, return_slot, counted, number);
+    uint64_t result = dispatch(hook, registers, return_slot);
 
     hook_thread.depth--;
     errno = saved_errno;

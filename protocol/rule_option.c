@@ -102,6 +102,8 @@ static bool keep_text(char **kept, const char *text, struct error *err)
 
 static bool parse_place(struct rule *rule, const char *text, struct error *err)
 {
+    while (strncmp(text, "./", 2) == 0)
+        text += 2;
     if (!keep_text(&rule->at_file, text, err))
         return false;
 

@@ -15,6 +15,7 @@ from pathlib import Path
 Environment = dict[str, str]
 
 PEER_IS_MISSING = 77
+NEVER = 999999999999
 CHAOS = "@alloc:0.0000001%,@launch:0.0000001%,@copy:0.0000001%"
 
 
@@ -41,16 +42,19 @@ def compare(title: str, unit: str, cases: dict[str, tuple[list[str], Environment
 
 def calls(program: str, work: str, function: str, loaded: Environment, peer: Environment) -> None:
     def case(spec: str, suffix: str = "") -> tuple[list[str], Environment]:
-        command = [program, work + suffix, str(threads), str(160000 // threads)]
+        command = [program, work + suffix, str(threads), "100000"]
         return command, loaded | {"FAULT_SPEC": spec} if spec else {}
 
     for threads in (1, 16) if work == "version" else (1,):
         cases = {
             "bare": case(""),
-            "gpufault, rule on another function": case("cudaMalloc:999999999999"),
-            "gpufault, rule that does not fire": case(f"{function}:999999999999"),
+            "gpufault, rule on another function": case(f"cudaMalloc:{NEVER}"),
+            "gpufault, rule that does not fire": case(f"{function}:{NEVER}"),
             "gpufault, random rule": case(f"{function}:0.00000001%"),
-            "gpufault, rule with a filter": case(f"{function}:device=7"),
+            "gpufault, two rules": case(f"{function}:{NEVER},{function}:{NEVER}9"),
+            "gpufault, filter that fails": case(f"{function}:device=7"),
+            "gpufault, filter that passes": case(f"{function}:{NEVER}:device=0"),
+            "gpufault, filter on the stack": case(f"{function}:{NEVER}:in=*"),
             "libfiu's check": case("", "+libfiu"),
         }
         if peer:

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "device/device.h"
 #include "device/last_error.h"
+#include "rules/source_place.h"
 #include "stack/code_name.h"
 #include "stack/python_stack.h"
 #include "stack/site.h"
@@ -58,7 +59,7 @@ static const char *find_kernel(const struct invocation *invocation)
 
 void filter_gather(struct facts *facts, struct invocation *invocation, unsigned options)
 {
-    facts->known = options;
+    *facts = (struct facts){.known = options};
     if (options & OPTION_RANK && !find_rank(invocation, &facts->rank))
         facts->known &= ~OPTION_RANK;
     if (options & OPTION_DEVICE &&
@@ -72,6 +73,8 @@ void filter_gather(struct facts *facts, struct invocation *invocation, unsigned 
         facts->site = site_of(invocation);
     if (options & (OPTION_IN | OPTION_AT))
         facts->native_site = site_native_of(invocation);
+    if (options & OPTION_AT)
+        source_place_prepare(facts->native_site);
 }
 
 static bool is_within(const struct site *site, const char *glob)
@@ -99,6 +102,7 @@ bool filter_passes(const struct live_rule *live, const struct facts *facts)
            (!(filters & OPTION_THREAD) || pthread_equal(live->thread, pthread_self())) &&
            (!(filters & OPTION_PROCESS) || strcasecmp(rule->process, process_name()) == 0) &&
            (!(filters & OPTION_KERNEL) || source_name_matches(rule->kernel, facts->kernel)) &&
-           (!(filters & OPTION_AT) || python_stack_is_at(rule->at_file, rule->at_line)) &&
+           (!(filters & OPTION_AT) || python_stack_is_at(rule->at_file, rule->at_line) ||
+            source_place_matches(facts->native_site, rule->at_file, rule->at_line)) &&
            (!(filters & OPTION_IN) || is_within(facts->native_site, rule->in));
 }

@@ -1,8 +1,8 @@
 /* A rule that is in force, with what has become of it. */
 #pragma once
 
-#include "arch/hook.h"
 #include "base/invocation.h"
+#include "rules/counter.h"
 #include "rules/shortage.h"
 #include "tally.h"
 
@@ -19,9 +19,9 @@ enum rule_origin {
 
 struct live_rule {
     struct rule rule;
-    struct function_set reach; /* its functions, and those that its shortage can fail */
+    struct function_set reach; /* its functions, and others whose calls it must see */
     struct shortage shortage;
-    struct counter *counter;
+    struct call_count count;
     enum rule_origin origin;
     size_t position;              /* in its spec */
     struct tallied_rule *tallied; /* where `gpufault run` looks for a fault, or NULL */

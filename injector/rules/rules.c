@@ -5,11 +5,12 @@
 #include "intercept/routes.h"
 #include "rules/announce.h"
 #include "rules/filter.h"
+#include "rules/screen.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-constexpr int MAX_LIVE_RULES = 2 * SPEC_MAX_RULES;
+constexpr int MAX_LIVE_RULES = COUNT_LIMIT;
 /* In `options_of`, beside the OPTION_* bits. */
 constexpr int HAS_RULE = 1 << 30;
 
@@ -18,10 +19,6 @@ constexpr int HAS_RULE = 1 << 30;
 static pthread_rwlock_t lock = UNLOCKED;
 static struct live_rule *rules[MAX_LIVE_RULES];
 static size_t rule_count;
-
-/* hook_count() reaches these with no lock, so they are never freed, and are reused in turn. */
-static struct counter counters[MAX_LIVE_RULES];
-static bool counter_is_taken[MAX_LIVE_RULES];
 
 static atomic_uint options_of[FUNCTION_COUNT];
 static atomic_bool was_nested[FUNCTION_COUNT];
@@ -40,25 +37,10 @@ static uint64_t now_ns(void)
 
 static void restart(struct live_rule *live)
 {
-    live->counter->calls = 0;
-    live->counter->quiet_until = 0;
+    count_restart(&live->count, 0);
     live->fired = 0;
     shortage_clear(&live->shortage);
     live->start_ns = now_ns();
-}
-
-static struct counter *take_counter(void)
-{
-    static size_t next;
-
-    while (counter_is_taken[next])
-        next = (next + 1) % MAX_LIVE_RULES;
-
-    struct counter *counter = &counters[next];
-
-    counter_is_taken[next] = true;
-    next = (next + 1) % MAX_LIVE_RULES;
-    return counter;
 }
 
 bool rules_have_room(const struct spec *spec, enum rule_origin replaced, struct error *err)
@@ -83,7 +65,7 @@ static void drop(enum rule_origin origins, struct function_set *changed)
             continue;
         }
         function_set_join(changed, &live->reach);
-        counter_is_taken[live->counter - counters] = false;
+        count_close(&live->count);
         rule_free(&live->rule);
         free(live);
     }
@@ -101,13 +83,15 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
         *live = (struct live_rule){
             .rule = spec->rules[index],
             .reach = spec->rules[index].functions,
-            .counter = take_counter(),
+
             .origin = origin,
             .position = index,
             .tallied = is_tallied ? &process_tally->rules[index] : nullptr,
             .thread = pthread_self(),
         };
+        count_open(&live->count);
         restart(live);
+        screen_add_upsetting(&live->reach, live->rule.options);
         if (live->rule.options & OPTIONS_OF_SHORTAGE)
             shortage_add_functions(&live->reach);
         function_set_join(changed, &live->reach);
@@ -124,16 +108,16 @@ static void summarise(enum function_id function)
     for (size_t index = 0; index < rule_count; index++) {
         if (function_set_has(&rules[index]->reach, function)) {
             options |= rules[index]->rule.options | HAS_RULE;
-            counter = rules[index]->counter;
+            counter = rules[index]->count.counter;
             count++;
         }
     }
     atomic_store_explicit(&options_of[function], options, memory_order_release);
-    routes_set_rules(function, count > 0,
-                     count == 1 &&
-                             !(options & (OPTION_FILTERS | OPTION_NESTED | OPTIONS_OF_SHORTAGE))
-                         ? counter
-                         : nullptr);
+    if (options & (OPTION_NESTED | OPTIONS_OF_SHORTAGE) || screen_is_upset_by(function))
+        counter = nullptr;
+    else if (count > 1 || options & OPTION_FILTERS)
+        counter = screen_suits(function, options, count) ? &hook_screened : nullptr;
+    routes_set_rules(function, count > 0, counter);
 }
 
 void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origin origin)
@@ -141,6 +125,7 @@ void rules_replace(enum rule_origin replaced, struct spec *spec, enum rule_origi
     struct function_set changed = {};
 
     pthread_rwlock_wrlock(&lock);
+    screen_forget_all();
     drop(replaced, &changed);
     add(spec, origin, &changed);
     FOR_EACH_FUNCTION (function, &changed)
@@ -174,17 +159,19 @@ static void raise_flag(atomic_bool *flag)
         *flag = true;
 }
 
-static bool is_due(const struct live_rule *live, uint64_t number)
+/* Counts a matching call. Returns its number if it is to fail, and else 0. */
+static uint64_t count_match(struct live_rule *live)
 {
     const struct rule *rule = &live->rule;
-    uint64_t stream = hash_step(process_stream(), live->position);
+    uint64_t number =
+        count_call(&live->count, &rule->trigger, hash_step(process_stream(), live->position));
 
-    if (number == 1 && live->tallied)
-        live->tallied->has_matched = true;
-    if (number >= live->counter->quiet_until)
-        live->counter->quiet_until = trigger_quiet_until(&rule->trigger, stream, number);
-    return trigger_selects(&rule->trigger, stream, number) && number > rule->after_calls &&
-           (rule->after_ns == 0 || now_ns() - live->start_ns >= rule->after_ns);
+    if (live->tallied)
+        raise_flag(&live->tallied->has_matched);
+    return number > rule->after_calls &&
+                   (rule->after_ns == 0 || now_ns() - live->start_ns >= rule->after_ns)
+               ? number
+               : 0;
 }
 
 /* Returns which of the rule's faults this is, or 0 if it has had its share. */
@@ -246,11 +233,18 @@ static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t
     return true;
 }
 
-bool rules_select(struct invocation *invocation, const struct counter *counted, uint64_t number,
-                  struct selection *selection)
+static bool is_screened(const struct invocation *invocation)
+{
+    const struct hook *hook = &invocation->entry->hook;
+
+    return !invocation->nested && hook->handler == hook_count && hook->counter == &hook_screened;
+}
+
+bool rules_select(struct invocation *invocation, struct selection *selection)
 {
     unsigned function = invocation->call.symbol->function, options = options_of[function];
     bool has_fired = false, is_short = false;
+    struct screening screening;
     struct facts facts;
 
     if (options == 0 || rules_pause_depth > 0)
@@ -260,6 +254,7 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
     if (invocation->nested && !(options & OPTION_NESTED))
         return false;
     filter_gather(&facts, invocation, options);
+    screening.rule_count = screening.passed = 0;
     pthread_rwlock_rdlock(&lock);
     for (size_t index = 0; index < rule_count; index++) {
         struct live_rule *live = rules[index];
@@ -273,20 +268,21 @@ bool rules_select(struct invocation *invocation, const struct counter *counted, 
         }
         if (!function_set_has(&live->rule.functions, function))
             continue;
-        if (!filter_passes(live, &facts)) {
+        bool passes = filter_passes(live, &facts);
+        uint64_t number = passes ? count_match(live) : 0;
+
+        screening_add(&screening, live, passes);
+        if (!passes)
             raise_flag(&live->was_filtered);
-            continue;
-        }
-
-        uint64_t own_number = live->counter == counted ? number : ++live->counter->calls;
-
-        if (!is_due(live, own_number))
-            continue;
-        if (has_fired)
+        else if (number && has_fired)
             raise_flag(&live->was_overtaken);
-        else
-            has_fired = fire(live, invocation, own_number, selection);
+        else if (number)
+            has_fired = fire(live, invocation, number, selection);
     }
+    /* The facts are those that the rules needed before they were locked. */
+    if (is_screened(invocation) && options == options_of[function] &&
+        screening.rule_count <= SCREEN_MAX_RULES)
+        screen_learn(invocation, &screening, facts.device);
     pthread_rwlock_unlock(&lock);
     if (is_short && !has_fired)
         *selection = (struct selection){
@@ -300,7 +296,7 @@ void rules_count_earlier_calls(uint64_t calls)
 {
     for (size_t index = 0; index < rule_count; index++)
         if (rules[index]->origin == RULE_FROM_SPEC && rules[index]->position == 0)
-            rules[index]->counter->calls = calls;
+            count_restart(&rules[index]->count, calls);
 }
 
 void rules_after_fork_in_child(void)
@@ -308,6 +304,7 @@ void rules_after_fork_in_child(void)
     /* Threads that the child does not have may have been reading. */
     lock = (pthread_rwlock_t)UNLOCKED;
     unsettled_faults = 0;
+    screen_forget_all();
     for (size_t index = 0; index < rule_count; index++)
         restart(rules[index]);
 }

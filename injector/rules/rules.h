@@ -24,9 +24,8 @@ void rules_each(enum rule_origin origins, void (*visit)(const struct live_rule *
 bool rules_saw_nested(const struct rule *rule);
 
 /* Counts the call for every rule that matches it. If one fires, announces that and fills
- * `selection`. `counted` is a counter that has already given the call `number`, or NULL. */
-bool rules_select(struct invocation *invocation, const struct counter *counted, uint64_t number,
-                  struct selection *selection);
+ * `selection`. */
+bool rules_select(struct invocation *invocation, struct selection *selection);
 
 /* Must follow, once the selected fault has left its state behind. */
 void rules_settle(const struct selection *selection);

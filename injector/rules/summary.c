@@ -58,7 +58,7 @@ static const char *reason(const struct live_rule *live, uint64_t calls)
 
 void summary_explain(const struct live_rule *live, struct error *explanation)
 {
-    uint64_t calls = live->counter->calls;
+    uint64_t calls = count_total(&live->count);
 
     error_set(explanation, "rule %.200s never fired: it saw %" PRIu64 " matching call%s, and %s",
               live->rule.text, calls, calls == 1 ? "" : "s", reason(live, calls));
@@ -70,7 +70,7 @@ void summary_say(const struct live_rule *live, void *)
 
     if (live->fired > ANNOUNCED_FAULTS)
         notice("rule %.200s fired %" PRIu64 " times in %" PRIu64 " matching calls", live->rule.text,
-               live->fired, live->counter->calls);
+               live->fired, count_total(&live->count));
     if (live->fired > 0 ||
         (live->tallied && (live->tallied->fired || is_for_another_process(&live->rule))))
         return;

@@ -42,12 +42,21 @@
 2:
 .endm
 
-.macro for_each_register_word move
-    .set .Lword, 0
-    .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+.macro for_each_word move, first, registers:vararg
+    .set .Lword, \first * 8
+    .irp register, \registers
     \move %\register, .Lword
     .set .Lword, .Lword + 8
     .endr
+.endm
+
+.macro for_each_integer_word move
+    for_each_word \move, 0, rdi, rsi, rdx, rcx, r8, r9
+.endm
+
+.macro for_each_register_word move
+    for_each_integer_word \move
+    for_each_word \move, HOOK_INTEGER_WORDS, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
 .endm
 
 .macro save register, offset
@@ -57,6 +66,11 @@
 .macro load register, offset
     movq \offset(%rax), \register
 .endm
+
+    .section .data.rel.ro
+    .p2align 3
+.Lscreened:
+    .quad hook_screened
 
     .text
 
@@ -72,21 +86,38 @@ function hook_count
     cmp %fs:THREAD_CODE_SIZE(%r10), %rax
     jae hook_full
 
-    /* Read before counting: it then comes from a call with a lower number, and so covers ours. */
-    mov HOOK_COUNTER(%r11), %r10
-    mov COUNTER_QUIET_UNTIL(%r10), %rax
-    mov %rax, -8(%rsp)
-    mov $1, %eax
-    lock xadd %rax, COUNTER_CALLS(%r10)
-    inc %rax
-    cmp -8(%rsp), %rax
-    jb hook_pass
-    jmp .Lcounted
+    mov %fs:THREAD_SHARD_OFFSET(%r10), %r10
+    mov HOOK_COUNTER(%r11), %rax
+    cmp .Lscreened(%rip), %rax
+    je hook_ask_screen
+    lock decq (%rax, %r10)
+    jns hook_pass
+    jmp hook_full
 .Lnested:
     cmpb $0, HOOK_WAS_NESTED(%r11)
     jne .Loriginal
     jmp hook_full
 end hook_count
+
+function hook_ask_screen
+    enter_frame
+    sub $CALL_REGISTER_WORDS * 8 + 16, %rsp
+    for_each_integer_word save
+    mov %r11, -8(%rbp)
+    mov %r11, %rdi
+    mov %rsp, %rsi
+    lea 8(%rbp), %rdx
+    call hook_screen
+    test %al, %al
+    mov %rsp, %rax
+    for_each_integer_word load
+    mov -8(%rbp), %r11
+    leave
+    .cfi_def_cfa %rsp, 8
+    .cfi_same_value %rbp
+    jnz hook_pass
+    jmp hook_full
+end hook_ask_screen
 
 function hook_pass
     .cfi_personality 0x1b, hook_personality
@@ -116,16 +147,12 @@ end hook_pass
 
 function hook_full
     .cfi_personality 0x1b, hook_personality
-    xor %r10d, %r10d
-.Lcounted:
     enter_frame
     sub $CALL_REGISTER_WORDS * 8, %rsp
     for_each_register_word save
     mov %r11, %rdi
     mov %rsp, %rsi
     lea 8(%rbp), %rdx
-    mov %r10, %rcx
-    mov %rax, %r8
     call hook_dispatch
     leave_frame
 end hook_full

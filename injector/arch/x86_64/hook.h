@@ -3,29 +3,39 @@
 
 #include "catalog_ids.h"
 
+/* Of a call's register words, those that come before the vector registers. */
+#define HOOK_INTEGER_WORDS 6
+
 #define HOOK_ORIGINAL 8
 #define HOOK_COUNTER 16
 #define HOOK_STACK_WORDS 24
 #define HOOK_WAS_NESTED 32
 
-#define COUNTER_CALLS 0
-#define COUNTER_QUIET_UNTIL 8
-
 #define THREAD_DEPTH 0
 #define THREAD_GENERATION 4
 #define THREAD_CODE_START 8
 #define THREAD_CODE_SIZE 16
+#define THREAD_SHARD_OFFSET 24
 
 #ifndef __ASSEMBLER__
 
 #include <stdatomic.h>
 #include <stdint.h>
 
+constexpr int COUNTER_SHARDS = 32;
+
+/* A token lets one call pass with no further attention. Threads take them from shards of their own,
+ * so that they do not queue for one cache line. Shard 0, of threads that have none yet, is empty.
+ */
 struct counter {
-    alignas(64) _Atomic uint64_t calls;
-    /* Calls with a lower number need no attention. */
-    _Atomic uint64_t quiet_until;
+    struct shard {
+        alignas(64) _Atomic int64_t tokens; /* below 0 counts as 0 */
+    } shards[COUNTER_SHARDS];
 };
+
+/* As a hook's counter, it has hook_count() ask hook_screen() instead. That loses the vector
+ * registers, so the function must have no argument in one. */
+extern struct counter hook_screened;
 
 struct hook {
     /* Where calls go: `original`, or one of the three handlers below. */
@@ -44,6 +54,7 @@ struct hook_thread {
     /* A stretch of addresses that held no vendor code in that hook_generation. */
     uint32_t generation;
     uintptr_t code_start, code_size;
+    uintptr_t shard_offset; /* in bytes, in every counter */
 };
 
 extern thread_local struct hook_thread hook_thread __attribute__((tls_model("initial-exec")));
@@ -51,15 +62,17 @@ extern _Atomic uint32_t hook_generation;
 
 /* Runs the original, marking the calls that it makes as nested. */
 void hook_pass(void);
-/* Counts a call of the program's and passes it on, unless the counter says that it matters. */
+/* Passes a call of the program's on if it gets a token, and else goes on as hook_full(). */
 void hook_count(void);
 /* Hands the call to hook_dispatch(). */
 void hook_full(void);
 
 /* Defined by the injector. `registers` are the call's register words, and the stack words follow
- * `return_slot`. If hook_count() counted the call, `counted` and `number` say so. */
-uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot,
-                       struct counter *counted, uint64_t number);
+ * `return_slot`. */
+uint64_t hook_dispatch(struct hook *hook, const uint64_t *registers, void *const *return_slot);
+
+/* Likewise. True if the call has been counted, and needs no further attention. */
+bool hook_screen(const struct hook *hook, const uint64_t *registers, void *const *return_slot);
 
 /* Lays those out as a call's words. */
 static inline void hook_gather_words(uint64_t *words, const uint64_t *registers,

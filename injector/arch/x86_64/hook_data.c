@@ -9,8 +9,7 @@ static_assert(offsetof(struct hook, original) == HOOK_ORIGINAL, "see hook.S");
 static_assert(offsetof(struct hook, counter) == HOOK_COUNTER, "see hook.S");
 static_assert(offsetof(struct hook, stack_words) == HOOK_STACK_WORDS, "see hook.S");
 static_assert(offsetof(struct hook, was_nested) == HOOK_WAS_NESTED, "see hook.S");
-static_assert(offsetof(struct counter, calls) == COUNTER_CALLS, "see hook.S");
-static_assert(offsetof(struct counter, quiet_until) == COUNTER_QUIET_UNTIL, "see hook.S");
+static_assert(offsetof(struct hook_thread, shard_offset) == THREAD_SHARD_OFFSET, "see hook.S");
 static_assert(offsetof(struct hook_thread, depth) == THREAD_DEPTH, "see hook.S");
 static_assert(offsetof(struct hook_thread, generation) == THREAD_GENERATION, "see hook.S");
 static_assert(offsetof(struct hook_thread, code_start) == THREAD_CODE_START, "see hook.S");
@@ -18,6 +17,7 @@ static_assert(offsetof(struct hook_thread, code_size) == THREAD_CODE_SIZE, "see 
 
 thread_local struct hook_thread hook_thread;
 _Atomic uint32_t hook_generation;
+struct counter hook_screened;
 
 /* Run by the unwinder when an exception or a cancellation leaves a call. A nested call that
  * hook_pass() hands on has no frame, and has not been counted. */
