@@ -10,6 +10,7 @@
 #include "effects/memory_cap.h"
 #include "effects/nccl_async.h"
 #include "effects/nccl_group.h"
+#include "effects/nccl_text.h"
 #include "fork/parent.h"
 #include "intercept/routes.h"
 #include "intercept/vendor_code.h"
@@ -29,6 +30,8 @@ static uint64_t run(struct invocation *invocation)
 
     if (traits & TRAIT_LAST_ERROR)
         return last_error_merge(&invocation->call, (int)result);
+    if (invocation->call.symbol->function == FN_ncclGetLastError)
+        return (uintptr_t)nccl_text_merge((const char *)result);
     if (traits & TRAIT_REPORTS_MEMORY && result == 0)
         memory_cap_correct_answer(&invocation->call);
 
