@@ -15,6 +15,12 @@ struct entry_point {
     uint64_t address;
 };
 
+/* A function of a known library that the catalog lacks: a newer one, or one that no header has. */
+struct unknown_export {
+    uint64_t address;
+    char name[80];
+};
+
 /* Addresses are link-time ones. */
 struct survey {
     enum linkage linkage;
@@ -23,8 +29,11 @@ struct survey {
     bool announces_itself;            /* it calls __gmon_start__ as it loads */
     struct entry_point *entry_points; /* ascending by address */
     size_t count;
+    struct unknown_export *unknown; /* at addresses of their own */
+    size_t unknown_count;
     uint64_t vendor_start, vendor_end; /* calls made from this code are nested */
     const char *problem;               /* why what it holds cannot be intercepted; or NULL */
 };
 
 void survey_add(struct survey *survey, const struct symbol *symbol, uint64_t address);
+void survey_add_unknown(struct survey *survey, const char *name, uint64_t address);

@@ -22,6 +22,8 @@ static void add_named(struct survey *survey, const struct symbol_table *table, e
 
         if (symbol && (only == LIBRARY_COUNT ? library != LIBRARY_DRIVER : library == only))
             survey_add(survey, symbol, table->symbols[index].st_value);
+        else if (!is_cpp && catalog_lacks(only == LIBRARY_COUNT ? LIBRARY_RUNTIME : only, name))
+            survey_add_unknown(survey, name, table->symbols[index].st_value);
     }
 }
 
@@ -67,6 +69,8 @@ static void survey_static(struct survey *survey, struct image *image, const char
     bool borrows_file = !image->file && image_attach_file(image, path);
     struct symbol_table table = symbol_table_full(image);
 
+    if (!may_hold_runtime)
+        symbol_table_skip_file_scope(&table);
     add_named(survey, &table, LIBRARY_COUNT);
     if (borrows_file)
         image_close(image);
@@ -116,6 +120,30 @@ static void span_runtime(struct survey *survey, const struct image *image)
     static_runtime_widen(survey, image);
 }
 
+static int compare_unknown(const void *left, const void *right)
+{
+    const struct unknown_export *one = left, *other = right;
+
+    return (one->address > other->address) - (one->address < other->address);
+}
+
+/* Drops second names, and the program's own functions that are named like the runtime's. */
+static void sift_unknown(struct survey *survey)
+{
+    size_t kept = 0;
+
+    qsort(survey->unknown, survey->unknown_count, sizeof *survey->unknown, compare_unknown);
+    for (size_t index = 0; index < survey->unknown_count; index++) {
+        struct entry_point point = {.address = survey->unknown[index].address};
+
+        if (point.address >= survey->vendor_start && point.address < survey->vendor_end &&
+            (kept == 0 || survey->unknown[kept - 1].address != point.address) &&
+            !bsearch(&point, survey->entry_points, survey->count, sizeof point, compare_addresses))
+            survey->unknown[kept++] = survey->unknown[index];
+    }
+    survey->unknown_count = kept;
+}
+
 void survey_module(struct survey *survey, struct image *image, const char *path)
 {
     struct symbol_table exports = symbol_table_dynamic(image);
@@ -140,10 +168,14 @@ void survey_module(struct survey *survey, struct image *image, const char *path)
     choose_signatures(survey);
     if (survey->linkage != LINKAGE_SHARED && survey->has_library[LIBRARY_RUNTIME])
         span_runtime(survey, image);
+    if (survey->unknown)
+        sift_unknown(survey);
 }
 
 void survey_free(struct survey *survey)
 {
     free(survey->entry_points);
+    free(survey->unknown);
     survey->entry_points = nullptr;
+    survey->unknown = nullptr;
 }

@@ -123,6 +123,22 @@ struct symbol_table symbol_table_full(const struct image *image)
     return empty_table;
 }
 
+/* GNU ld ends the files' own symbols with a file that has no name. Those that it hid come after. */
+void symbol_table_skip_file_scope(struct symbol_table *table)
+{
+    constexpr size_t LARGE_COUNT = 20000;
+    size_t end = table->count;
+
+    if (end < LARGE_COUNT)
+        return;
+    while (end > 0 && ELF64_ST_TYPE(table->symbols[end - 1].st_info) != STT_FILE)
+        end--;
+    if (end > 0 && table->symbols[end - 1].st_name == 0) {
+        table->symbols += end;
+        table->count -= end;
+    }
+}
+
 bool symbol_table_imports(const struct symbol_table *table, const char *name)
 {
     for (size_t index = 0; index < table->import_limit; index++) {

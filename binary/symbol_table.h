@@ -19,6 +19,10 @@ struct symbol_table symbol_table_dynamic(const struct image *image);
 /* The table that `strip` removes. Needs the image's file. Empty if the module has none. */
 struct symbol_table symbol_table_full(const struct image *image);
 
+/* Leaves out of a large table the symbols that were private to their source files, where the linker
+ * has kept them apart. Their names are most of the tens of MiB that a search would read. */
+void symbol_table_skip_file_scope(struct symbol_table *table);
+
 static inline const char *symbol_table_name(const struct symbol_table *table, size_t index)
 {
     size_t offset = table->symbols[index].st_name;

@@ -41,6 +41,22 @@ const struct symbol *catalog_find_symbol(const char *name, enum cuda_version ver
     return found;
 }
 
+static int compare_text(const void *name, const void *text)
+{
+    return strcmp(name, catalog_text(*(const text_id *)text));
+}
+
+bool catalog_lacks(enum library_id library, const char *name)
+{
+    const char *prefix = catalog_text(catalog_libraries[library].prefix);
+    size_t length = strlen(prefix);
+
+    /* A dot marks a piece that the compiler has split from a function. */
+    return strncmp(name, prefix, length) == 0 && name[length] >= 'A' && name[length] <= 'Z' &&
+           !strpbrk(name, ". ") && !catalog_find_symbol(name, CUDA_13) &&
+           !bsearch(name, catalog_left_out, LEFT_OUT_COUNT, sizeof(text_id), compare_text);
+}
+
 const struct status *catalog_find_status(enum library_id library, int code)
 {
     const struct status *first = &catalog_statuses[catalog_libraries[library].first_status];

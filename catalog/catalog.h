@@ -18,6 +18,7 @@ struct library {
     text_id name;    /* as in a spec: "runtime" */
     text_id title;   /* as in prose: "the CUDA runtime" */
     text_id files;   /* how its sonames start, separated by spaces */
+    text_id prefix;  /* how its functions' names start, before a capital */
     int oom;         /* its status when out of memory, */
     int fatal;       /* when the context is lost, */
     int unsupported; /* for what the device cannot do, */
@@ -101,6 +102,7 @@ extern const struct parameter catalog_parameters[];
 extern const struct alias catalog_aliases[ALIAS_COUNT];
 extern const struct function_class catalog_classes[CLASS_COUNT];
 extern const text_id catalog_resource_names[RESOURCE_COUNT]; /* "device memory" */
+extern const text_id catalog_left_out[LEFT_OUT_COUNT];       /* exports with no status, sorted */
 extern const text_id catalog_other_vendor_files;
 extern const char catalog_texts[];
 
@@ -149,6 +151,9 @@ int symbol_find_resource(const struct symbol *symbol, enum resource_kind kind);
 /* The symbol with exactly this name, with the signature it has in `version` where versions differ.
  * NULL if there is none. */
 const struct symbol *catalog_find_symbol(const char *name, enum cuda_version version);
+
+/* Whether `name` looks like a function of `library`, but the catalog has never heard of it. */
+bool catalog_lacks(enum library_id library, const char *name);
 
 /* The status of `library` with this code, or NULL. */
 const struct status *catalog_find_status(enum library_id library, int code);

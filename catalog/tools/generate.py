@@ -65,6 +65,7 @@ def ids(catalog: Catalog) -> Iterator[str]:
         yield f"#define TRAIT_{trait.upper()} (1ULL << {bit})"
     yield f"#define SYMBOL_COUNT {len(symbols)}"
     yield f"#define STATUS_COUNT {sum(len(each.statuses) for each in catalog.libraries)}"
+    yield f"#define LEFT_OUT_COUNT {len(read_rows('left_out.tsv'))}"
     yield f"#define ALIAS_COUNT {len(catalog.data['aliases'])}"
     yield f"#define CLASS_COUNT {sum('class' in trait for trait in catalog.traits.values())}"
     yield "#endif"
@@ -74,7 +75,7 @@ def library_tables(catalog: Catalog, texts: Texts) -> Iterator[str]:
     libraries: list[str] = []
     statuses: list[str] = []
     for library in catalog.libraries:
-        words = (library.name, library.settings["title"], library.settings["files"])
+        words = (library.name, *(library.settings[key] for key in ("title", "files", "prefix")))
         codes = ((library.codes(key) or [0])[0] for key in STATUS_KEYS)
         libraries.append(
             braces(*map(texts.add, words), *codes, len(statuses), len(library.statuses))
@@ -147,6 +148,8 @@ def tables(catalog: Catalog) -> Iterator[str]:
     yield from array("struct function_class catalog_classes", classes)
     names = ["", *(resource["name"] for resource in catalog.resources.values())]
     yield from array("text_id catalog_resource_names", map(texts.add, names))
+    left_out = sorted(name for (name,) in read_rows("left_out.tsv"))
+    yield from array("text_id catalog_left_out", map(texts.add, left_out))
     vendor_files = texts.add(catalog.data["vendor"]["files"])
     yield f"const text_id catalog_other_vendor_files = {vendor_files};"
     yield from texts.lines()

@@ -35,6 +35,19 @@ static void index_entries(struct module *module)
     }
 }
 
+static void add_unknown(struct module *module, const struct survey *survey, uintptr_t base)
+{
+    module->unknown_count = survey->unknown_count;
+    for (size_t index = 0; index < survey->unknown_count; index++) {
+        module->unknown[index] = survey->unknown[index];
+        module->entries[module->entry_count + index] = (struct entry){
+            .address = (uint8_t *)(base + survey->unknown[index].address),
+            .unknown_name = module->unknown[index].name,
+            .module = module,
+        };
+    }
+}
+
 struct module *module_create(const struct survey *survey, uintptr_t base, const char *path,
                              unsigned copy)
 {
@@ -43,8 +56,9 @@ struct module *module_create(const struct survey *survey, uintptr_t base, const 
     if (!module)
         return nullptr;
     module->path = strdup(path);
-    module->entries = calloc(survey->count + 1, sizeof *module->entries);
-    if (!module->path || !module->entries) {
+    module->entries = calloc(survey->count + survey->unknown_count + 1, sizeof *module->entries);
+    module->unknown = calloc(survey->unknown_count + 1, sizeof *module->unknown);
+    if (!module->path || !module->entries || !module->unknown) {
         module_free(module);
         return nullptr;
     }
@@ -55,8 +69,10 @@ struct module *module_create(const struct survey *survey, uintptr_t base, const 
     memcpy(module->has_library, survey->has_library, sizeof module->has_library);
     for (size_t index = 0; index < survey->count; index++)
         add_entry(module, &survey->entry_points[index], base);
-    if (module->entry_count > 0)
-        module->patch = patch_apply(module->entries, module->entry_count);
+    if (module->entry_count > 0) {
+        add_unknown(module, survey, base);
+        module->patch = patch_apply(module->entries, module->entry_count + module->unknown_count);
+    }
     index_entries(module);
     return module;
 }
@@ -65,6 +81,7 @@ void module_free(struct module *module)
 {
     patch_free(&module->patch);
     free(module->entries);
+    free(module->unknown);
     free(module->path);
     free(module);
 }

@@ -12,6 +12,8 @@ struct module {
     bool has_library[LIBRARY_COUNT];
     struct entry *entries;
     size_t entry_count;
+    size_t unknown_count; /* entries after those, for exports that the catalog lacks */
+    struct unknown_export *unknown;
     struct patch patch;
     const char *problem; /* why nothing in it is intercepted, or NULL */
     bool is_stripped;

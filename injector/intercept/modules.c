@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "hash.h"
+#include "intercept/unknown_exports.h"
 #include "intercept/vendor_code.h"
 #include "intercept/vendor_threads.h"
 
@@ -139,6 +140,7 @@ static bool attach(struct known *known, const struct survey *survey,
     /* Without the marks a trial is restarted where it could have been forked. */
     if (process_settings.record)
         vendor_threads_mark();
+    unknown_exports_add(known->module);
     on_attached(known->module);
     return true;
 }

@@ -90,8 +90,14 @@ static void give_up(struct entry *entries, size_t count, const char *problem)
 
 struct patch patch_apply(struct entry *entries, size_t count)
 {
-    uintptr_t start = (uintptr_t)entries[0].address & -(uintptr_t)getpagesize();
-    size_t code_size = (uintptr_t)entries[count - 1].address + sizeof(uint64_t) - start;
+    uintptr_t start = UINTPTR_MAX, end = 0;
+
+    for (size_t index = 0; index < count; index++) {
+        start = MIN(start, (uintptr_t)entries[index].address & -(uintptr_t)getpagesize());
+        end = MAX(end, (uintptr_t)entries[index].address + sizeof(uint64_t));
+    }
+
+    size_t code_size = end - start;
     struct patch patch = {map_near(start, count * DETOUR_BYTES), count * DETOUR_BYTES};
 
     if (!patch.detours) {

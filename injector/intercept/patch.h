@@ -9,7 +9,8 @@
 struct entry {
     struct hook hook; /* first, so that a hook's address is its entry's */
     uint8_t *address;
-    const struct symbol *symbol;
+    const struct symbol *symbol; /* NULL for an export that the catalog lacks, */
+    const char *unknown_name;    /* which has this instead */
     struct module *module;
     const char *problem; /* why it is not intercepted, or NULL */
 };
@@ -20,7 +21,7 @@ struct patch {
     size_t size;
 };
 
-/* Patches `count` entries, ascending by address, with every handler set to the original. An entry
+/* Patches `count` entries, at least one, with every handler set to the original. An entry
  * that cannot be patched gets its `problem`. */
 struct patch patch_apply(struct entry *entries, size_t count);
 

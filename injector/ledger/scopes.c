@@ -132,6 +132,23 @@ void scopes_note_context(const struct invocation *invocation, int status)
         top_context->context = call_integer(call, 0);
 }
 
+bool scopes_take_capture(uint64_t *stream)
+{
+    lock_take(LOCK_LEDGER);
+    struct capture *taken = captures;
+
+    if (taken)
+        captures = taken->next;
+    lock_release(LOCK_LEDGER);
+    captured_stream = 0;
+    if (!taken)
+        return false;
+    *stream = taken->stream;
+    announce(taken->site, true);
+    free(taken);
+    return true;
+}
+
 bool scopes_capture_had_graph(void)
 {
     return capture_had_graph;

@@ -12,6 +12,9 @@ void scopes_note_context(const struct invocation *invocation, int status);
 /* Whether the capture that this thread ended last was into a graph that the program gave. */
 bool scopes_capture_had_graph(void);
 
+/* Counts one open capture of any thread as ended, and gives its stream. False if there is none. */
+bool scopes_take_capture(uint64_t *stream);
+
 /* Of the calling thread. */
 unsigned scopes_group_depth(void);
 

@@ -1,5 +1,5 @@
 gpufault_test_program(conformance
-    SOURCES conformance.cu failed_calls.cu lost_context.cu scopes.cu
+    SOURCES aftermath.cu conformance.cu failed_calls.cu lost_context.cu scopes.cu
     LIBRARIES gpufault::inject CUDA::cuda_driver CUDA::cublas CUDA::cublasLt CUDA::curand
         CUDA::cusparse CUDA::cusolver CUDA::cufft ${NCCL_LIBRARY})
 # Without this a kernel's assert would be compiled out.

@@ -8,6 +8,7 @@
 #include <string>
 
 bool is_injecting;
+static bool has_armed;
 
 __global__ void noop() {}
 
@@ -25,6 +26,7 @@ bool add_scenario(const char *name, void (*run)()) noexcept
 
 void inject(const char *spec)
 {
+    has_armed = is_injecting;
     if (is_injecting && (gf_unfired() > 0 || !gf_arm(spec))) {
         fprintf(stderr, "before %s: an earlier rule did not fire, or %s\n", spec, gf_error());
         exit(EXIT_FAILURE);
@@ -42,5 +44,5 @@ int main(int argc, char **argv)
     is_injecting = std::string(argv[2]) == "injected";
     printf("[%s]\n", argv[1]);
     scenarios().at(argv[1])();
-    return is_injecting && (gf_fired() == 0 || gf_unfired() > 0) ? EXIT_FAILURE : EXIT_SUCCESS;
+    return has_armed && (gf_fired() == 0 || gf_unfired() > 0) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -13,7 +13,7 @@ RECORDED = (Path(__file__).parent / "expected.txt").read_text()
 EXPECTED = {found[1]: found[0] for found in re.finditer(r"^\[(\w+)\]\n(  .*\n)+", RECORDED, re.M)}
 
 # Only a kernel that runs can provoke these.
-NEED_A_KERNEL = re.compile("illegal_address|device_|lost_")
+NEED_A_KERNEL = re.compile("illegal_address|device_|lost_|queued_")
 
 
 def test_every_scenario_has_a_recording(product):
@@ -25,7 +25,9 @@ def test_every_scenario_has_a_recording(product):
 def test_transcript(product, scenario, mode):
     if mode == "provoked" and NEED_A_KERNEL.match(scenario) and not product.has_gpu:
         pytest.skip("needs a GPU")
-    result = product.run(None, "conformance", scenario, mode, env={"NCCL_SOCKET_IFNAME": "lo"})
+    flags = ["--memory=16GiB"] if (scenario, mode) == ("lifetimes", "injected") else []
+    env = {"NCCL_SOCKET_IFNAME": "lo"}
+    result = product.run(None, "conformance", scenario, mode, flags=flags, env=env)
     # cuBLAS prints a complaint of its own about a bad argument.
     transcript = re.sub(r" \*\* On entry.*\n", "", result.stdout)
     assert (transcript, result.returncode) == (EXPECTED[scenario], 0), result.stderr

@@ -97,6 +97,7 @@ static bool find_named(struct survey *survey, const struct image *image, const s
             if (is_whole_runtime(survey, earlier))
                 return true;
             survey->count = earlier;
+            survey->unknown_count = 0;
             lowest = 0;
         }
 
@@ -111,6 +112,8 @@ static bool find_named(struct survey *survey, const struct image *image, const s
 
         if (symbol && start != lowest)
             survey_add(survey, symbol, start);
+        else if (start != lowest && catalog_lacks(LIBRARY_RUNTIME, name))
+            survey_add_unknown(survey, name, start);
         lowest = start;
     }
     survey->count = earlier;

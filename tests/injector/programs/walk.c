@@ -33,7 +33,8 @@ static void list_unlisted(void)
 {
     for (const struct function *each = catalog_functions; each < catalog_functions + FUNCTION_COUNT;
          each++)
-        if ((each->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS | TRAIT_GLUE)) == TRAIT_UNLISTED)
+        if (each->traits & (TRAIT_UNLISTED | TRAIT_CANNOT_FAIL) &&
+            !(each->traits & (TRAIT_NO_STATUS | TRAIT_GLUE)))
             puts(function_name(each));
 }
 
