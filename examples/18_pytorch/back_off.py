@@ -9,7 +9,7 @@ def total(rows: torch.Tensor, batch: int) -> float:
     result = 0.0
     for part in rows.split(batch):
         activations = part.cuda()
-        result += (activations * 2).sum().item()
+        result += (activations @ activations.T).cpu().trace().item()
     return result
 
 

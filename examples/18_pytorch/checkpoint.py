@@ -19,12 +19,12 @@ def save_and_rename(weights: torch.Tensor) -> None:
 
 
 save = save_and_rename if "--fixed" in sys.argv else save_in_place
-weights = torch.ones(64, device="cuda")
+weights = torch.ones(4, 4).cuda()
 try:
     for _ in range(2):
-        weights = weights * 0.5
+        weights = weights @ weights
         save(weights)
 except RuntimeError:
     save(weights)
     raise
-print("trained", weights.sum().item())
+print("trained", weights[0, 0].item())

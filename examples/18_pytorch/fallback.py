@@ -8,7 +8,7 @@ import torch
 def add_squares(chunks: list[torch.Tensor], device: str, sums: list[float]) -> None:
     for chunk in chunks:
         values = chunk.to(device)
-        sums.append((values * values).sum().item())
+        sums.append((values @ values.T).cpu().trace().item())
 
 
 def sum_of_squares(chunks: list[torch.Tensor]) -> float:
@@ -23,4 +23,4 @@ def sum_of_squares(chunks: list[torch.Tensor]) -> float:
     return sum(sums)
 
 
-print("sum", sum_of_squares([torch.full((16,), float(value)) for value in (1, 2, 3)]))
+print("sum", sum_of_squares([torch.full((4, 4), float(value)) for value in (1, 2, 3)]))

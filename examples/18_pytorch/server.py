@@ -12,11 +12,11 @@ ATTEMPTS = 3
 
 class Server:
     def __init__(self) -> None:
-        self.weights = torch.ones(64, device="cuda")
+        self.weights = torch.ones(8, 8).cuda()
 
     def handle(self, request: int) -> float:
-        scores = self.weights * request
-        return float(scores.sum())
+        scores = torch.full((8, 8), float(request)).cuda() @ self.weights
+        return float(scores[0, 0])
 
     def serve(self, requests: list[int]) -> dict[int, float]:
         answers = {}

@@ -9,12 +9,12 @@ import torch.distributed as dist
 device = torch.device("cuda", int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
 torch.cuda.set_device(device)
 dist.init_process_group("nccl", device_id=device)
-weights = torch.ones(64, device=device)
+weights = torch.ones(64).to(device)
 
 
 def gradient() -> torch.Tensor | None:
     try:
-        return weights * 0.5
+        return weights.clone()
     except torch.OutOfMemoryError:
         print("out of memory", file=sys.stderr)
         return None
@@ -25,11 +25,11 @@ for _ in range(3):
     if step is None:
         if "--fixed" not in sys.argv:
             continue  # The bug: the other rank is waiting in all_reduce().
-        step = weights * 0.5  # If this fails too, the rank exits and torchrun stops the job.
+        step = weights.clone()  # If this fails too, the rank exits and torchrun stops the job.
     dist.all_reduce(step)
-    weights += step
+    weights.copy_(step)
 
-result = weights.sum().item()
+result = weights[0].item()
 dist.barrier()
 if dist.get_rank() == 0:
     print("trained", result)

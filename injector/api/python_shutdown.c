@@ -1,4 +1,4 @@
-/* Two callbacks for Python's Py_AtExit(), which the agent (python/gpufault_agent/ending.py) puts
+/* Two callbacks for Python's Py_AtExit(), which the agent (python/gpufault_agent/freezing.py) puts
  * around all others. It leaves the objects of packages unfreed, and binding libraries such as
  * nanobind would list them as leaks. */
 #include <stdio.h>

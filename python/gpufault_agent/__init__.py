@@ -34,12 +34,18 @@ def _spec(environment: Mapping[str, str]) -> str:
     return spec
 
 
-def _prepare(name: str) -> None:
-    imports.around(
-        name,
-        before=lambda: frameworks.load(name).before_import(),
-        after=lambda _: frameworks.load(name).after_import(),
-    )
+def _shorten_and_note_ending() -> None:
+    import ctypes
+
+    from gpufault_agent import ending, freezing
+
+    # A program may have taken the injector out of its child's environment.
+    if hasattr(ctypes.CDLL(None), "gf_note_python_ending"):
+        ending.watch()
+        freezing.mute_leak_reports()
+        for name in frameworks.MODULES:
+            for module in frameworks.load(name).LARGE_MODULES:
+                imports.around(module, freezing.new_objects)
 
 
 def start() -> None:
@@ -47,8 +53,6 @@ def start() -> None:
     if not is_wanted(os.environ):
         return
     for name in frameworks.MODULES:
-        _prepare(name)
+        imports.around(name, frameworks.load(name).importing)
     if os.environ.get("FAULT_RECORD"):
-        from gpufault_agent import ending
-
-        ending.watch()
+        _shorten_and_note_ending()

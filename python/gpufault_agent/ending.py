@@ -1,24 +1,20 @@
-"""Tells the injector where a script ended, and shortens the shutdown that follows."""
+"""Tells the injector where a script ended."""
 
 import atexit
 import ctypes
 import functools
-import gc
 import os
 import sys
 import threading
 from collections.abc import Iterator
-from types import FrameType, ModuleType, TracebackType
+from types import FrameType, TracebackType
 from typing import NoReturn
-
-from gpufault_agent import frameworks
 
 # enum python_ending
 BY_EXIT, BY_EXCEPTION = 1, 2
 
 Place = tuple[str, str, int]
 
-_injector = ctypes.CDLL(None)
 _exit_stack: list[Place] = []
 
 
@@ -41,30 +37,13 @@ def _callees(traceback: TracebackType | None) -> Iterator[Place]:
 def _note(ending: int, stack: list[Place]) -> None:
     files, names, lines = zip(*stack, strict=True)
     texts = ctypes.c_char_p * len(stack)
-    _injector.gf_note_python_ending(
+    ctypes.CDLL(None).gf_note_python_ending(
         ending,
         texts(*map(os.fsencode, files)),
         texts(*map(os.fsencode, names)),
         (ctypes.c_int * len(stack))(*lines),
         ctypes.c_size_t(len(stack)),
     )
-
-
-def _is_package(module: object) -> bool:
-    # vars() does not wake a module that loads itself on first use.
-    return type(module) is ModuleType and "-packages/" in str(vars(module).get("__file__"))
-
-
-def _spare_packages() -> None:
-    """Python takes a second to free PyTorch's objects one by one, which tells a sweep nothing.
-
-    The script's own objects are still finalised, so its files are flushed and its __del__ runs.
-    """
-    names = [name for name, module in list(sys.modules.items()) if _is_package(module)]
-    spared = [sys.modules.pop(name) for name in names]
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(spared))
-    gc.freeze()
-    ctypes.pythonapi.Py_AtExit(_injector.gf_python_mute)
 
 
 def _at_exit() -> None:
@@ -74,13 +53,9 @@ def _at_exit() -> None:
         _note(BY_EXCEPTION, list(_callees(traceback))[::-1])
     elif _exit_stack:
         _note(BY_EXIT, _exit_stack)
-    if frameworks.in_use():
-        _spare_packages()
 
 
 def watch() -> None:
-    if not hasattr(_injector, "gf_note_python_ending"):
-        return  # a program took the injector out of its child's environment
     plain_exit = sys.exit
 
     @functools.wraps(plain_exit)
@@ -92,4 +67,3 @@ def watch() -> None:
     sys.exit = noted_exit
     # The first to be registered runs last.
     atexit.register(_at_exit)
-    ctypes.pythonapi.Py_AtExit(_injector.gf_python_unmute)

@@ -1,7 +1,10 @@
 """CuPy. See frameworks.py for what each function is for."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
+
+LARGE_MODULES: tuple[str, ...] = ("cupy",)
 
 
 def _allocate(size: int) -> object:
@@ -14,11 +17,9 @@ def _allocate(size: int) -> object:
     return pool.malloc(size)
 
 
-def before_import() -> None:
-    """CuPy has no setting for this."""
-
-
-def after_import() -> None:
+@contextmanager
+def importing() -> Iterator[None]:
+    yield
     import cupy
 
     cupy.cuda.set_allocator(_allocate)

@@ -1,11 +1,15 @@
 """JAX. See frameworks.py for what each function is for."""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
-from types import ModuleType
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from gpufault_agent import imports
+
+LARGE_MODULES: tuple[str, ...] = ("jax",)
+HARDWARE_MODULE = "jax._src.hardware_utils"
 
 
 def _is_simulated() -> bool:
@@ -17,28 +21,34 @@ def _is_simulated() -> bool:
     return bool(ask and ask())
 
 
+def _patch_hardware_module() -> None:
+    names = vars(sys.modules[HARDWARE_MODULE])
+    if has_gpu := names.get("has_visible_nvidia_gpu"):
+        names["has_visible_nvidia_gpu"] = lambda: has_gpu() or _is_simulated()
+
+
+@contextmanager
+def _importing_hardware_module() -> Iterator[None]:
+    yield
+    _patch_hardware_module()
+
+
 def show_simulated_device() -> None:
     """JAX does not try CUDA unless it finds the driver's files in /dev."""
-
-    def patch(module: ModuleType) -> None:
-        if has_gpu := vars(module).get("has_visible_nvidia_gpu"):
-            vars(module)["has_visible_nvidia_gpu"] = lambda: has_gpu() or _is_simulated()
-
-    imports.around("jax._src.hardware_utils", after=patch)
+    if HARDWARE_MODULE in sys.modules:
+        _patch_hardware_module()
+    else:
+        imports.around(HARDWARE_MODULE, _importing_hardware_module)
 
 
-def before_import() -> None:
+def importing() -> AbstractContextManager[object]:
     os.environ.setdefault("XLA_PYTHON_CLIENT_ALLOCATOR", "platform")
-
-
-def after_import() -> None:
-    """The variable is all that JAX needs."""
+    return nullcontext()
 
 
 def uncached() -> AbstractContextManager[object]:
     """JAX keeps the allocator that it started with, so this works only before its first array."""
-    before_import()
-    return nullcontext()
+    return importing()
 
 
 def device_bytes(value: object) -> int:

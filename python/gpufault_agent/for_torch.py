@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+LARGE_MODULES: tuple[str, ...] = ("torch", "torch._dynamo")
+
 # PyTorch reads the first of these that is set.
 ALLOCATOR_VARIABLES = ("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF")
 
 
-def before_import() -> None:
+def _choose_allocator() -> None:
     # With caching merely switched off, PyTorch would raise another type than OutOfMemoryError.
     name = next(filter(os.environ.get, ALLOCATOR_VARIABLES), ALLOCATOR_VARIABLES[0])
     settings = os.environ.get(name, "").strip(", ")
@@ -18,7 +20,7 @@ def before_import() -> None:
         os.environ[name] = ",".join(filter(None, [settings, "backend:cudaMallocAsync"]))
 
 
-def after_import() -> None:
+def _keep_backward_on_its_thread() -> None:
     import torch
 
     run_backward = torch.autograd._engine_run_backward
@@ -30,6 +32,13 @@ def after_import() -> None:
             return run_backward(*arguments, **options)
 
     torch.autograd._engine_run_backward = on_this_thread
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    _choose_allocator()
+    yield
+    _keep_backward_on_its_thread()
 
 
 @contextmanager

@@ -9,10 +9,10 @@ MODULES = {"torch": "for_torch", "cupy": "for_cupy", "jax": "for_jax"}
 
 
 class Framework(Protocol):
-    def before_import(self) -> None:
-        """With after_import(): for the rest of the process, each array is an allocation call."""
+    LARGE_MODULES: tuple[str, ...]  # the imports that make most of its Python objects
 
-    def after_import(self) -> None: ...
+    def importing(self) -> AbstractContextManager[object]:
+        """Around its import. For the rest of the process, each array is an allocation call."""
 
     def uncached(self) -> AbstractContextManager[object]:
         """The same for one block, in a process that has been using the framework's cache."""

@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+
+Hook = Callable[[], AbstractContextManager[object]]
 
 
 class _Finder:
     def __init__(self) -> None:
-        self.hooks: dict[str, tuple[Callable[[], None], Callable[[ModuleType], None]]] = {}
+        self.hooks: dict[str, list[Hook]] = {}
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -20,29 +23,24 @@ class _Finder:
         # A script of the user's may have a framework's name, but it is no package.
         if not spec or not spec.origin or not spec.loader or not spec.parent:
             return spec
-        (before, after), execute = self.hooks[name], spec.loader.exec_module
+        execute = spec.loader.exec_module
 
-        def execute_with_hooks(module: ModuleType) -> None:
-            if module.__name__ != name:  # the loader of an archive serves all its modules
-                return execute(module)
-            before()
-            execute(module)
-            after(module)
+        def execute_in_hooks(module: ModuleType) -> None:
+            with ExitStack() as stack:
+                # The loader of an archive serves all its modules.
+                for hook in self.hooks[name] if module.__name__ == name else []:
+                    stack.enter_context(hook())
+                execute(module)
 
-        spec.loader.exec_module = execute_with_hooks  # type: ignore[method-assign]
+        spec.loader.exec_module = execute_in_hooks  # type: ignore[method-assign]
         return spec
 
 
 _finder = _Finder()
 
 
-def around(
-    name: str, *, after: Callable[[ModuleType], None], before: Callable[[], None] = lambda: None
-) -> None:
-    """`name` is a package, or a module in one. If it is imported already, `after` runs now."""
-    if module := sys.modules.get(name):
-        after(module)
-        return
+def around(name: str, hook: Hook) -> None:
+    """Imports of `name`, which is a package or a module in one, will run inside `with hook():`."""
     if not _finder.hooks:
         sys.meta_path.insert(0, _finder)
-    _finder.hooks[name] = before, after
+    _finder.hooks.setdefault(name, []).append(hook)
