@@ -26,10 +26,12 @@ def output(command: list[str], variables: Environment) -> str:
     return result.stdout
 
 
-def compare(title: str, unit: str, cases: dict[str, tuple[list[str], Environment]]) -> None:
+def compare(
+    title: str, unit: str, cases: dict[str, tuple[list[str], Environment]], turns: int = 3
+) -> None:
     """Each command prints one figure. The cases take turns, and each keeps its best."""
     figures: dict[str, list[float]] = {name: [] for name in cases}
-    for _ in range(3):
+    for _ in range(turns):
         for name, (command, variables) in cases.items():
             figures[name] += map(float, re.findall(r"^[0-9.]+$", output(command, variables), re.M))
     bare = min(next(iter(figures.values())))
@@ -51,6 +53,7 @@ def calls(program: str, work: str, function: str, loaded: Environment, peer: Env
             "gpufault, rule on another function": case(f"cudaMalloc:{NEVER}"),
             "gpufault, rule that does not fire": case(f"{function}:{NEVER}"),
             "gpufault, random rule": case(f"{function}:0.00000001%"),
+            "gpufault, random rule that fires": case(f"{function}:0.01%:delay=1ns"),
             "gpufault, two rules": case(f"{function}:{NEVER},{function}:{NEVER}9"),
             "gpufault, filter that fails": case(f"{function}:device=7"),
             "gpufault, filter that passes": case(f"{function}:{NEVER}:device=0"),
@@ -111,8 +114,8 @@ def main() -> None:
                 loaded,
                 cupti_peer(library, folder) if library else {},
             )
-        launch = [program, "launch", "1", "20000"]
-        compare("a kernel launch", "ns", {"bare": (launch, {}), "chaos rules": (launch, chaos)})
+        launch = [program, "launch", "1", "5000"]
+        compare("a kernel launch", "ns", {"bare": (launch, {}), "chaos rules": (launch, chaos)}, 7)
     if arguments.torch:
         start_up([sys.executable, "-c", "import torch"], loaded, 5)
         step = [sys.executable, str(Path(__file__).with_name("training_step.py"))]

@@ -91,6 +91,7 @@ static inline void gf_fixture_tear_down_(void)
 {
     const char *problems = gf_verify(gf_fixture_state_.checks);
 
+    gf_end_captures();
     gf_reset();
     if (problems)
         gf_fail_test_(__FILE__, __LINE__, problems);

@@ -25,8 +25,13 @@ bool gf_arm(const char *spec);
 const char *gf_error(void);
 
 /* Drops the armed rules, the counts, any pause, and what faults left behind: a lost context, a
- * communicator's error and unread last errors. FAULT_SPEC's rules go on counting. */
+ * missing device, short memory, a communicator's error and unread last errors. FAULT_SPEC's rules
+ * go on counting. */
 void gf_reset(void);
+
+/* Ends the stream captures that the calling thread has left open, and drops their graphs. For use
+ * between tests. gf_reset() leaves them, so that a fault can be armed in the middle of one. */
+void gf_end_captures(void);
 
 /* Whether GPU calls go to the simulated device. */
 bool gf_simulated(void);
@@ -78,7 +83,7 @@ enum gf_verify_checks {
 const char *gf_verify(unsigned checks);
 
 /* Runs the statement that follows with call 1 of `functions` failing, then call 2, and so on, and
- * a last time with none failing. An error and options may follow, as in "@alloc:oom:thread". Each
+ * a last time with none failing. An error and options may follow, as in "@alloc:oom:stays". Each
  * round starts with no faults counted and no state left by the one before. `break` and `return` are
  * safe. A bad spec, or a loop in which no fault fired, ends the process with status 125. */
 #define GF_FOR_EACH_FAULT(functions) GF_FOR_EACH_FAULT_(functions, GF_LOOP_NAME_(__LINE__))

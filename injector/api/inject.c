@@ -6,6 +6,7 @@
 #include "device/device.h"
 #include "device/last_error.h"
 #include "ledger/leaks.h"
+#include "ledger/scopes.h"
 #include "lifetime/configuration.h"
 #include "rules/history.h"
 #include "rules/summary.h"
@@ -44,6 +45,21 @@ bool gf_arm(const char *spec)
 const char *gf_error(void)
 {
     return test_state_text();
+}
+
+/* Through the driver, which leaves the runtime's last error alone. */
+void gf_end_captures(void)
+{
+    uint64_t stream;
+
+    test_state_begin();
+
+    while (scopes_take_capture(&stream)) {
+        uint64_t graph = 0;
+
+        if (DEVICE_ASK(nullptr, FN_cuStreamEndCapture, stream, (uintptr_t)&graph) == 0 && graph)
+            DEVICE_ASK(nullptr, FN_cuGraphDestroy, graph);
+    }
 }
 
 void gf_reset(void)

@@ -22,12 +22,6 @@ static void describe_effect(const struct rule *rule, const struct function *func
                        : rule->delay_ns            ? "is delayed, and fails"
                                                    : "fails";
 
-    const char *aftermath = fault->sticky                    ? ", losing the context"
-                            : rule->options & OPTION_STAYS   ? ", as later allocations will"
-                            : rule->options & OPTION_RETRIES ? ", as its retries will"
-                            : fault->lasts                   ? ", as later calls will"
-                                                             : "";
-
     if (fault->kills)
         snprintf(text, size, "kills the process");
     else if (rule->options & OPTION_HANG)
@@ -36,7 +30,8 @@ static void describe_effect(const struct rule *rule, const struct function *func
         snprintf(text, size, "is delayed");
     else
         snprintf(text, size, "%s with %d (%s)%s", verb, fault->error,
-                 catalog_status_name(function->library, fault->error), aftermath);
+                 catalog_status_name(function->library, fault->error),
+                 fault->sticky ? ", losing the context" : "");
 }
 
 void announce_fault(const struct live_rule *live, struct invocation *invocation,

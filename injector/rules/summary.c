@@ -31,7 +31,8 @@ static const char *reason_for_no_calls(const struct live_rule *live)
     if (live->was_filtered && rule->options & OPTION_IN)
         return "no call passed its filters; 'in' cannot see a function that is inlined or stripped";
     if (live->was_filtered && rule->options & OPTION_AT)
-        return "no call passed its filters; for native code, 'at' needs a build with -g";
+        return "no call passed its filters; 'at' needs the file's name in its own letter case, and "
+               "native code built with -g";
     if (live->was_filtered && rule->options & OPTION_RANK)
         return "no call passed its filters; with no launcher, only NCCL calls have a rank";
     if (live->was_filtered)

@@ -37,8 +37,9 @@ static void print_error(const struct function *function, int code, bool is_auto)
 {
     const struct status *status = catalog_find_status(function->library, code);
 
-    printf("  %5d  %s%s%s%s%s\n", code, catalog_status_name(function->library, code),
-           is_auto ? "  (auto)" : "", code == function_library(function)->oom ? "  (oom)" : "",
+    printf("  %5d  %s%s%s%s%s%s\n", code, catalog_status_name(function->library, code),
+           is_auto ? "  (auto)" : "", code == function->full_device ? "  (oom)" : "",
+           code == function->expected ? "  (expected)" : "",
            code == function_library(function)->fatal ? "  (fatal)" : "",
            status && status->sticky ? "  (sticky)" : "");
 }
@@ -58,12 +59,22 @@ static void print_function(unsigned id)
     for (const struct symbol *each = catalog_symbols; each < catalog_symbols + SYMBOL_COUNT; each++)
         if (each->function == id && each->name != last_name)
             printf(" %s", catalog_text(last_name = each->name));
-    printf("\nOptions: the general ones%s%s%s%s\n", traits & TRAIT_SIZED ? ", size" : "",
+    printf("\nOptions: the general ones%s%s%s%s%s%s\n", traits & TRAIT_SIZED ? ", size" : "",
            traits & TRAIT_NAMES_KERNEL ? ", kernel" : "",
-           traits & TRAIT_FAILS_LATER ? ", async" : "", traits & TRAIT_LAUNCH ? ", trap" : "");
+           traits & TRAIT_FAILS_LATER ? ", async" : "", traits & TRAIT_LAUNCH ? ", trap" : "",
+           traits & (TRAIT_ALLOC | TRAIT_CREATE) ? ", stays" : "",
+           traits & TRAIT_ALLOC ? ", retries" : "");
+    if (traits & TRAIT_CANNOT_FAIL)
+        puts("It cannot really fail, so globs, classes and sweeps leave it out.");
     puts("Likely errors:");
-    for (unsigned index = 0; index < function->error_count; index++)
+    bool lacks_expected = function->expected != 0;
+
+    for (unsigned index = 0; index < function->error_count; index++) {
         print_error(function, function->errors[index], index == 0);
+        lacks_expected &= function->errors[index] != function->expected;
+    }
+    if (lacks_expected)
+        print_error(function, function->expected, false);
 }
 
 static void print_statuses(unsigned id)

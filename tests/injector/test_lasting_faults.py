@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 
 import pytest
 
@@ -70,6 +71,44 @@ def test_memory_stays_short_at_other_sites_and_is_logged_once(steps, tmp_path):
     assert result.statuses == "0 2 2 0 2"
     assert len(log.read_text().splitlines()) == 1
     assert steps(None, words, flags=["--replay", log]).statuses == result.statuses
+
+
+SCRIPT = """import ctypes, sys
+step = ctypes.CDLL(sys.argv[1]).run_step
+for _ in range(3):
+    step(b"retrying")
+class Server:
+    def handle(self):
+        step(b"retrying")
+Server().handle()
+step(b"malloc")
+"""
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ("@alloc:2:oom", "0 0 0 0 0"),
+        ("@alloc:2:oom:retries", "0 1 0 0 0"),
+        ("@alloc:1/3:oom:retries", "1 0 1 0 0"),
+        ("@alloc:*:oom:retries:at=my script.py:4", "1 1 1 0 0"),
+        ("@alloc:oom:in=Server.handle:retries", "0 0 0 1 0"),
+    ],
+)
+def test_retries_fail_until_the_error_reaches_the_script(product, tmp_path, spec, expected):
+    script = tmp_path / "my script.py"
+    script.write_text(SCRIPT)
+    plugin = product.program("steps_plugin.so")
+    result = product.gpufault("run", "--spec", spec, "--", sys.executable, script, plugin)
+    assert (result.stdout.strip(), result.returncode) == (expected, 0), result.stderr
+
+
+def test_groups_leave_out_what_cannot_fail(product):
+    for group in ("@nccl", "nccl*"):
+        names = product.gpufault("list", group).stdout.split()
+        assert "ncclGroupEnd" in names
+        assert not {"ncclGroupStart", "ncclGetVersion"} & set(names)
+    assert "cannot really fail" in product.gpufault("list", "ncclGroupStart").stdout
 
 
 def test_kill_is_logged_first(steps, tmp_path):

@@ -239,6 +239,69 @@ START_TEST(loop_cut_short_by_a_reset_ends_the_process)
 }
 END_TEST
 
+/* As an allocator does that frees its cache and tries again, on another line. */
+static bool allocate_with_a_retry(void)
+{
+    void *memory;
+
+    return allocate_and_free() == cudaSuccess ||
+           (cudaMallocAsync(&memory, 256, nullptr) == cudaSuccess &&
+            cudaFreeAsync(memory, nullptr) == cudaSuccess);
+}
+
+START_TEST(loop_keeps_memory_short_for_one_round)
+{
+    int failures = 0, rounds = 0;
+
+    GF_FOR_EACH_FAULT (_i ? "@alloc:oom:stays" : "@alloc:oom") {
+        failures += !allocate_with_a_retry();
+        failures += !allocate_with_a_retry();
+        ck_assert_uint_le(gf_fired(), 1);
+        gf_pause();
+        ck_assert_int_eq(allocate_and_free(), cudaSuccess);
+        gf_resume();
+        rounds++;
+    }
+    ck_assert_int_eq(rounds, 3);
+    ck_assert_int_eq(failures, _i ? 3 : 0);
+}
+END_TEST
+
+START_TEST(reset_brings_the_driver_back)
+{
+    ck_assert(gf_arm("@runtime:nodriver"));
+    ck_assert_int_eq(allocate_and_free(), cudaErrorInsufficientDriver);
+    ck_assert_int_eq(cudaDeviceSynchronize(), cudaErrorInsufficientDriver);
+    gf_reset();
+    ck_assert_int_eq(allocate_and_free(), cudaSuccess);
+    ck_assert_int_eq(cudaGetLastError(), cudaSuccess);
+}
+END_TEST
+
+START_TEST(captures_outlast_a_reset_until_they_are_ended)
+{
+    enum cudaStreamCaptureStatus state;
+    cudaStream_t streams[2];
+
+    for (int index = 0; index < 2; index++)
+        cudaStreamCreate(&streams[index]);
+    for (int index = 0; index < 2; index++)
+        ck_assert_int_eq(cudaStreamBeginCapture(streams[index], cudaStreamCaptureModeGlobal), 0);
+    if (_i)
+        ck_assert_int_ne(cudaStreamSynchronize(streams[0]), cudaSuccess);
+    gf_reset();
+    ck_assert_int_eq(cudaStreamIsCapturing(streams[1], &state), cudaSuccess);
+    ck_assert_int_ne(state, cudaStreamCaptureStatusNone);
+    gf_end_captures();
+    for (int index = 0; index < 2; index++) {
+        ck_assert_int_eq(cudaStreamIsCapturing(streams[index], &state), cudaSuccess);
+        ck_assert_int_eq(state, cudaStreamCaptureStatusNone);
+    }
+    ck_assert_int_eq(allocate_and_free(), cudaSuccess);
+    ck_assert_ptr_null(gf_verify(GF_VERIFY_ALL));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, gf_reset, nullptr);
@@ -254,6 +317,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, last_error_is_seen_whether_injected_or_real_and_stays);
     tcase_add_loop_test(tests, loop_fails_each_call_in_turn_and_then_none, 0, 3);
     tcase_add_test(tests, loop_left_early_leaves_no_rule);
+    tcase_add_loop_test(tests, loop_keeps_memory_short_for_one_round, 0, 2);
+    tcase_add_test(tests, reset_brings_the_driver_back);
+    tcase_add_loop_test(tests, captures_outlast_a_reset_until_they_are_ended, 0, 2);
     tcase_add_loop_exit_test(tests, loop_that_cannot_inject_ends_the_process, 125, 0, 4);
     tcase_add_exit_test(tests, loop_left_before_any_fault_ends_the_process, 125);
     tcase_add_exit_test(tests, loop_cut_short_by_a_reset_ends_the_process, 125);

@@ -69,6 +69,12 @@ static int allocate_many(size_t count)
     return 0;
 }
 
+// As a caching allocator does, which frees what it can before each further attempt.
+static int allocate_with_retries(size_t bytes)
+{
+    return cudaMalloc(&memory, bytes) && cudaMalloc(&memory, bytes) && cudaMalloc(&memory, bytes);
+}
+
 static int free_mebibytes(size_t)
 {
     size_t free_bytes = 0, total_bytes = 0;
@@ -123,6 +129,7 @@ static const struct {
     {"fork", fork_and_wait},
     {"errno", allocate_keeping_errno},
     {"many", allocate_many},
+    {"retrying", allocate_with_retries},
     {"available", free_mebibytes},
     {"total", total_mebibytes},
     {"line", wait_for_line},
