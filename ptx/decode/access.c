@@ -29,7 +29,8 @@ static bool take_hints(struct instruction *instruction)
 {
     bool polls = take_flag(instruction, POLLING_ORDERS);
 
-    instruction->operand_count -= instruction->operand_count && take_flag(instruction, "L2::cache_hint");
+    instruction->operand_count -=
+        instruction->operand_count && take_flag(instruction, "L2::cache_hint");
     for (uint32_t index = instruction->modifier_count; index-- > 0;) {
         struct slice word = instruction->modifiers[index];
 
@@ -133,7 +134,8 @@ void lower_load_or_store(struct decoder *decoder, struct instruction *instructio
 
     REQUIRE(decoder, instruction->operand_count == 2);
 
-    const struct operand *values = take_values(decoder, instruction, &instruction->operands[writes], &count);
+    const struct operand *values =
+        take_values(decoder, instruction, &instruction->operands[writes], &count);
 
     if (!writes && load_parameter(decoder, instruction, values, count))
         return;
@@ -144,10 +146,12 @@ void lower_load_or_store(struct decoder *decoder, struct instruction *instructio
                                                                 : ADDRESSING_GENERIC;
 
     for (uint32_t index = 0; index < count; index++)
-        rows[index] = writes ? source(decoder, &values[index], type) : temporary(decoder, type_width(type));
+        rows[index] =
+            writes ? source(decoder, &values[index], type) : temporary(decoder, type_width(type));
 
-    struct op *op = emit_access(
-        decoder, row_handler(ACCESS_ROW(addressing, writes, type_bytes(type), count)), address, type);
+    struct op *op =
+        emit_access(decoder, row_handler(ACCESS_ROW(addressing, writes, type_bytes(type), count)),
+                    address, type);
 
     set_values(op, rows, count, !writes);
     op->polls = polls;
@@ -165,15 +169,22 @@ void lower_atomic(struct decoder *decoder, struct instruction *instruction)
     enum type type = instruction->types[0];
 
     take_hints(instruction);
-    REQUIRE(decoder, kind >= 0 && type_bytes(type) >= 2 &&
-                         instruction->operand_count == 2U + has_result + (kind == ATOMIC_COMPARE) &&
-                         (kind == ATOMIC_ADD || kind == ATOMIC_EXCHANGE || type_kind(type) < KIND_FLOAT));
+    REQUIRE(decoder,
+            kind >= 0 && type_bytes(type) >= 2 &&
+                instruction->operand_count == 2U + has_result + (kind == ATOMIC_COMPARE) &&
+                (kind == ATOMIC_ADD || kind == ATOMIC_EXCHANGE || type_kind(type) < KIND_FLOAT));
 
     struct address address = address_in(decoder, operands, space);
     const ref rows[] = {temporary(decoder, type_width(type)), source(decoder, &operands[1], type),
                         kind == ATOMIC_COMPARE ? source(decoder, &operands[2], type) : REF_ZERO};
-    bool is_commonest = kind == ATOMIC_ADD && (type == TYPE_u32 || type == TYPE_s32) && !is_system_wide;
-    struct op *op = emit_access(decoder, is_commonest ? run_atomic_add32 : run_atomic, address, type);
+    bool is_commonest = kind == ATOMIC_ADD && (type == TYPE_u32 || type == TYPE_s32) &&
+                        !is_system_wide && address.space != SPACE_LOCAL;
+    struct op *op =
+        emit_access(decoder,
+                    !is_commonest ? run_atomic
+                                  : row_handler(address.space == SPACE_SHARED ? ROW_add_to_shared
+                                                                              : ROW_add_to_generic),
+                    address, type);
 
     set_values(op, rows, 3, false);
     op->outputs = 1;
@@ -185,7 +196,7 @@ void lower_atomic(struct decoder *decoder, struct instruction *instruction)
         assign(decoder, instruction->operands, rows[0], type);
 }
 
-static ref generic_address(struct decoder *decoder, const struct operand *brackets, enum space space)
+ref generic_address(struct decoder *decoder, const struct operand *brackets, enum space space)
 {
     struct address address = address_in(decoder, brackets, space);
 
@@ -195,7 +206,8 @@ static ref generic_address(struct decoder *decoder, const struct operand *bracke
                    number(decoder, space_start(address.space) + address.offset, WIDTH_64));
 }
 
-static ref emit_mbarrier(struct decoder *decoder, enum mbarrier kind, struct address address, ref value)
+static ref emit_mbarrier(struct decoder *decoder, enum mbarrier kind, struct address address,
+                         ref value)
 {
     ref result = temporary(decoder, kind >= MBARRIER_TEST ? WIDTH_PREDICATE : WIDTH_64);
     struct op *op = emit_access(decoder, run_mbarrier, address, TYPE_b64);
@@ -227,7 +239,8 @@ void lower_copy(struct decoder *decoder, struct instruction *instruction)
         bool has_barrier = take_flag(instruction, "mbarrier::complete_tx::bytes");
 
         take_hints(instruction);
-        REQUIRE(decoder, take_flag(instruction, "global") && take_space(instruction) == SPACE_SHARED &&
+        REQUIRE(decoder, take_flag(instruction, "global") &&
+                             take_space(instruction) == SPACE_SHARED &&
                              instruction->operand_count >= 3U + has_barrier &&
                              instruction->operand_count <= (is_bulk ? 3U + has_barrier : 4));
 
@@ -235,11 +248,13 @@ void lower_copy(struct decoder *decoder, struct instruction *instruction)
         const ref rows[] = {
             generic_address(decoder, &operands[0], is_outward ? SPACE_GLOBAL : SPACE_SHARED),
             generic_address(decoder, &operands[1], is_outward ? SPACE_SHARED : SPACE_GLOBAL), size,
-            is_bulk || instruction->operand_count == 3 ? size : source(decoder, &operands[3], TYPE_u32)};
+            is_bulk || instruction->operand_count == 3 ? size
+                                                       : source(decoder, &operands[3], TYPE_u32)};
 
         set_values(emit_windowed(decoder, run_copy, REF_ZERO), rows, 4, false);
         if (has_barrier)
-            emit_mbarrier(decoder, MBARRIER_COMPLETE, address_in(decoder, &operands[3], SPACE_SHARED), size);
+            emit_mbarrier(decoder, MBARRIER_COMPLETE,
+                          address_in(decoder, &operands[3], SPACE_SHARED), size);
     }
 }
 
@@ -256,7 +271,9 @@ void lower_mbarrier(struct decoder *decoder, struct instruction *instruction)
     if (take_flag(instruction, "test_wait|try_wait"))
         kind = take_flag(instruction, "parity") ? MBARRIER_TEST_PARITY : MBARRIER_TEST;
     if (kind < 0)
-        kind = expects ? MBARRIER_EXPECT : take_flag(instruction, "complete_tx") ? MBARRIER_COMPLETE : -1;
+        kind = expects                                 ? MBARRIER_EXPECT
+               : take_flag(instruction, "complete_tx") ? MBARRIER_COMPLETE
+                                                       : -1;
 
     bool arrives = kind == MBARRIER_ARRIVE || kind == MBARRIER_DROP;
     bool has_result = arrives || kind >= MBARRIER_TEST;
@@ -266,7 +283,9 @@ void lower_mbarrier(struct decoder *decoder, struct instruction *instruction)
     REQUIRE(decoder, kind >= 0 && (has_value || arrives));
 
     struct address address = address_in(decoder, operands, space);
-    ref value = has_value ? source(decoder, &operands[1], kind == MBARRIER_TEST ? TYPE_b64 : TYPE_u32) : REF_ZERO;
+    ref value = has_value
+                    ? source(decoder, &operands[1], kind == MBARRIER_TEST ? TYPE_b64 : TYPE_u32)
+                    : REF_ZERO;
 
     if (arrives && expects)
         emit_mbarrier(decoder, MBARRIER_EXPECT, address, value);

@@ -81,7 +81,7 @@ enum row row_for(struct decoder *decoder, struct instruction *instruction)
     for (enum row row = ROW_NONE; row < ROW_COUNT && best.modifier_count > 0; row++) {
         const char *pattern = rows[row].pattern;
 
-        if (!pattern ||  slice_among(instruction->opcode, pattern) < 0)
+        if (!pattern || slice_among(instruction->opcode, pattern) < 0)
             continue;
 
         struct instruction rest = *instruction;
@@ -135,13 +135,12 @@ static void lower_small(struct decoder *decoder, struct instruction *instruction
             floats[index] = small_widened(decoder, sources[index], type, half, flushes);
         results[half] = compute(decoder, row == ROW_fma_f32 ? ROW_fma_to_odd : row, floats);
         set_rounding(decoder, ROUND_NEAREST, flushes);
+        if (flushes && (type == TYPE_f16 || type == TYPE_f16x2))
+            results[half] = COMPUTE(decoder, ROW_flush_for_f16, results[half]);
     }
 
-    ref result = small_narrowed(decoder, instruction, results, type, ROUND_NEAREST);
-
-    if (flushes && (type == TYPE_f16 || type == TYPE_f16x2))
-        result = COMPUTE(decoder, ROW_flush_f16, result);
-    assign(decoder, instruction->operands, result, type);
+    assign(decoder, instruction->operands,
+           small_narrowed(decoder, instruction, results, type, ROUND_NEAREST), type);
 }
 
 static void lower_predicates(struct decoder *decoder, struct instruction *instruction)
@@ -163,8 +162,9 @@ void lower_arithmetic(struct decoder *decoder, struct instruction *instruction)
     enum type stated = instruction->types[0];
     ref sources[4] = {};
 
-    if (stated == TYPE_pred || type_kind(stated) == KIND_SMALL || has(instruction, "cc")) {
-        (stated == TYPE_pred     ? lower_predicates
+    if (stated == TYPE_pred || (type_kind(stated) == KIND_SMALL && stated != TYPE_tf32) ||
+        has(instruction, "cc")) {
+        (stated == TYPE_pred      ? lower_predicates
          : has(instruction, "cc") ? lower_carried
                                   : lower_small)(decoder, instruction);
         return;
@@ -180,7 +180,8 @@ void lower_arithmetic(struct decoder *decoder, struct instruction *instruction)
     if (type_kind(type) == KIND_FLOAT) {
         set_rounding(decoder, take(instruction, ROUNDING_WORDS), take_flag(instruction, "ftz"));
         if (take_flag(instruction, "sat"))
-            result = COMPUTE(decoder, type == TYPE_f32 ? ROW_saturate_f32 : ROW_saturate_f64, result);
+            result =
+                COMPUTE(decoder, type == TYPE_f32 ? ROW_saturate_f32 : ROW_saturate_f64, result);
     }
     assign(decoder, instruction->operands, result, type);
 }

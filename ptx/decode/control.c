@@ -64,8 +64,9 @@ void lower_call(struct decoder *decoder, struct instruction *instruction)
     const struct operand *callee = instruction->operands + has_results;
     const struct operand *arguments = callee[1].kind == OPERAND_LIST ? &callee[1] : &none;
     const struct binding *binding = named(decoder, callee);
-    struct call_site *site = arena_take(&decoder->function->symbol->module->arena,
-                                        sizeof *site + (results->count + arguments->count) * sizeof *site->slots);
+    struct call_site *site =
+        arena_take(&decoder->function->symbol->module->arena,
+                   sizeof *site + (results->count + arguments->count) * sizeof *site->slots);
     ref pointer = REF_ZERO;
 
     take(instruction, "uni");
@@ -118,6 +119,11 @@ static struct op *emit_meeting(struct decoder *decoder, handler *inner, ref offe
     return op;
 }
 
+void emit_warp_barrier(struct decoder *decoder, const struct operand *members)
+{
+    emit_meeting(decoder, run_nothing, REF_ZERO, members);
+}
+
 static ref is_zero(struct decoder *decoder, ref value, bool inverts)
 {
     ref result = COMPUTE(decoder, ROW_eq32, value, REF_ZERO);
@@ -140,7 +146,7 @@ void lower_barrier(struct decoder *decoder, struct instruction *instruction)
     take(instruction, "aligned");
     REQUIRE(decoder, has_count || instruction->operand_count == 1U + 2 * reduces);
     if (take_flag(instruction, "warp")) {
-        emit_meeting(decoder, run_nothing, REF_ZERO, operands);
+        emit_warp_barrier(decoder, operands);
         return;
     }
 
@@ -156,7 +162,8 @@ void lower_barrier(struct decoder *decoder, struct instruction *instruction)
         assign(decoder, instruction->operands, emit_reading(decoder, run_barrier_votes), TYPE_u32);
     else if (reduces)
         assign(decoder, instruction->operands,
-               is_zero(decoder, emit_reading(decoder, run_barrier_votes), reduction == ANY), TYPE_pred);
+               is_zero(decoder, emit_reading(decoder, run_barrier_votes), reduction == ANY),
+               TYPE_pred);
 }
 
 void lower_shuffle(struct decoder *decoder, struct instruction *instruction)
@@ -164,7 +171,8 @@ void lower_shuffle(struct decoder *decoder, struct instruction *instruction)
     const struct operand *operands = instruction->operands;
     int mode = take(instruction, "up|down|bfly|idx");
 
-    REQUIRE(decoder, take_flag(instruction, "sync") && mode >= 0 && instruction->operand_count == 5);
+    REQUIRE(decoder,
+            take_flag(instruction, "sync") && mode >= 0 && instruction->operand_count == 5);
 
     ref amount = source(decoder, &operands[2], TYPE_b32);
     ref bounds = source(decoder, &operands[3], TYPE_b32);
@@ -186,12 +194,14 @@ void lower_vote(struct decoder *decoder, struct instruction *instruction)
     const struct operand *operands = instruction->operands;
     int mode = take(instruction, "ballot|any|all|uni");
 
-    REQUIRE(decoder, take_flag(instruction, "sync") && mode >= 0 && instruction->operand_count == 3);
+    REQUIRE(decoder,
+            take_flag(instruction, "sync") && mode >= 0 && instruction->operand_count == 3);
 
     ref one = number32(decoder, 1);
-    ref vote = COMPUTE(decoder, ROW_select32, mode == ALL ? REF_ZERO : one, mode == ALL ? one : REF_ZERO,
-                       source(decoder, &operands[1], TYPE_pred));
-    struct op *op = emit_meeting(decoder, mode == UNIFORM ? run_match : run_ballot, vote, &operands[2]);
+    ref vote = COMPUTE(decoder, ROW_select32, mode == ALL ? REF_ZERO : one,
+                       mode == ALL ? one : REF_ZERO, source(decoder, &operands[1], TYPE_pred));
+    struct op *op =
+        emit_meeting(decoder, mode == UNIFORM ? run_match : run_ballot, vote, &operands[2]);
     ref lanes = op->operands[0];
 
     op->inverts = mode == UNIFORM;
@@ -210,7 +220,8 @@ void lower_match(struct decoder *decoder, struct instruction *instruction)
     REQUIRE(decoder, take_flag(instruction, "sync") && wants_all >= 0 && type_bytes(type) >= 4 &&
                          instruction->operand_count == 3);
 
-    struct op *op = emit_meeting(decoder, run_match, source(decoder, &operands[1], type), &operands[2]);
+    struct op *op =
+        emit_meeting(decoder, run_match, source(decoder, &operands[1], type), &operands[2]);
     ref lanes = op->operands[0];
     ref members = op->operands[MEMBERS];
 
@@ -235,7 +246,8 @@ void lower_reduction(struct decoder *decoder, struct instruction *instruction)
     REQUIRE(decoder, take_flag(instruction, "sync") && kind >= 0 && type_bytes(type) == 4 &&
                          type_kind(type) < KIND_FLOAT && instruction->operand_count == 3);
 
-    struct op *op = emit_meeting(decoder, run_reduction, source(decoder, &operands[1], type), &operands[2]);
+    struct op *op =
+        emit_meeting(decoder, run_reduction, source(decoder, &operands[1], type), &operands[2]);
 
     op->mode = kind;
     op->type = type;

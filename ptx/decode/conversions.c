@@ -37,7 +37,8 @@ ref small_widened(struct decoder *decoder, ref value, enum type type, int which,
 
 static ref inserted(struct decoder *decoder, ref whole, ref part, unsigned start, unsigned bits)
 {
-    return COMPUTE(decoder, ROW_bfi32, part, whole, number32(decoder, start), number32(decoder, bits));
+    return COMPUTE(decoder, ROW_bfi32, part, whole, number32(decoder, start),
+                   number32(decoder, bits));
 }
 
 ref small_narrowed(struct decoder *decoder, struct instruction *instruction, const ref floats[2],
@@ -54,7 +55,8 @@ ref small_narrowed(struct decoder *decoder, struct instruction *instruction, con
                              : COMPUTE(decoder, limit ? ROW_relu : ROW_saturate_f32, floats[which]);
 
         if (rounding == ROUND_NEAREST && !saturates && small_bits(type) == 16)
-            part = COMPUTE(decoder, element == TYPE_f16 ? ROW_f16_from_f32 : ROW_bf16_from_f32, part);
+            part =
+                COMPUTE(decoder, element == TYPE_f16 ? ROW_f16_from_f32 : ROW_bf16_from_f32, part);
         else
             part = COMPUTE(decoder, ROW_narrow_to_small, part, number32(decoder, element),
                            number32(decoder, rounding), number32(decoder, saturates));
@@ -91,7 +93,8 @@ static void unpack(struct decoder *decoder, const struct operand *vector, ref wh
                            ? COMPUTE(decoder, start < 32 ? ROW_low_half : ROW_high_half, whole)
                            : whole;
         if (start % 32)
-            parts[index] = COMPUTE(decoder, ROW_shr_u32, parts[index], number32(decoder, start % 32));
+            parts[index] =
+                COMPUTE(decoder, ROW_shr_u32, parts[index], number32(decoder, start % 32));
     }
     for (uint32_t index = 0; index < vector->count; index++)
         assign(decoder, &vector->items[index], parts[index],
@@ -131,9 +134,11 @@ static ref clamped(struct decoder *decoder, ref value, enum type from, enum type
 
     value = extended(decoder, value, from, WIDTH_64);
     if (type_kind(from) == KIND_SIGNED)
-        value = COMPUTE(decoder, ROW_max_s64, value, number(decoder, is_signed ? ~greatest : 0, WIDTH_64));
-    value = COMPUTE(decoder, is_signed && type_kind(from) == KIND_SIGNED ? ROW_min_s64 : ROW_min_u64,
-                    value, number(decoder, greatest, WIDTH_64));
+        value = COMPUTE(decoder, ROW_max_s64, value,
+                        number(decoder, is_signed ? ~greatest : 0, WIDTH_64));
+    value =
+        COMPUTE(decoder, is_signed && type_kind(from) == KIND_SIGNED ? ROW_min_s64 : ROW_min_u64,
+                value, number(decoder, greatest, WIDTH_64));
     return type_width(to) == WIDTH_64 ? value : COMPUTE(decoder, ROW_low_half, value);
 }
 
@@ -156,7 +161,8 @@ static ref converted(struct decoder *decoder, ref value, enum type from, enum ty
 static ref as_float(struct decoder *decoder, ref value, enum type from, bool flushes)
 {
     if (is_integer(from))
-        return COMPUTE(decoder, type_kind(from) == KIND_SIGNED ? ROW_odd_from_s64 : ROW_odd_from_u64,
+        return COMPUTE(decoder,
+                       type_kind(from) == KIND_SIGNED ? ROW_odd_from_s64 : ROW_odd_from_u64,
                        extended(decoder, value, from, WIDTH_64));
     if (from == TYPE_f64)
         return COMPUTE(decoder, ROW_odd_from_f64, value);
@@ -173,7 +179,8 @@ static ref convert_to_pair(struct decoder *decoder, struct instruction *instruct
     bool is_from_pair = type_kind(from) == KIND_SMALL;
     ref floats[2];
 
-    REQUIRE(decoder, (is_from_pair || from == TYPE_f32) && instruction->operand_count == 3U - is_from_pair);
+    REQUIRE(decoder,
+            (is_from_pair || from == TYPE_f32) && instruction->operand_count == 3U - is_from_pair);
     for (int which = 0; which < 2; which++) {
         floats[which] = source(decoder, &instruction->operands[is_from_pair ? 1 : 2 - which], from);
         if (is_from_pair)
@@ -201,12 +208,14 @@ static ref convert_scalar(struct decoder *decoder, struct instruction *instructi
     }
     if (to_whole >= 0 && !(is_integer(to) && to_whole == ROUND_TO_ZERO)) {
         REQUIRE(decoder, !is_integer(from));
-        value = COMPUTE(decoder, (from == TYPE_f32 ? ROW_nearest_f32 : ROW_nearest_f64) + to_whole, value);
+        value = COMPUTE(decoder, (from == TYPE_f32 ? ROW_nearest_f32 : ROW_nearest_f64) + to_whole,
+                        value);
         set_rounding(decoder, ROUND_NEAREST, flushes);
     }
     if (type_kind(to) == KIND_SMALL)
         return small_narrowed(decoder, instruction,
-                              (const ref[2]){as_float(decoder, value, from, flushes)}, to, rounding);
+                              (const ref[2]){as_float(decoder, value, from, flushes)}, to,
+                              rounding);
     if (is_integer(from))
         value = extended(decoder, value, from, type_width(from));
     if (from != to || flushes) {
@@ -215,7 +224,17 @@ static ref convert_scalar(struct decoder *decoder, struct instruction *instructi
     }
     if (take_flag(instruction, "sat") && !is_integer(to))
         value = COMPUTE(decoder, to == TYPE_f32 ? ROW_saturate_f32 : ROW_saturate_f64, value);
-    return promoted(to) == to ? value : clamped(decoder, value, promoted(to), to);
+    if (promoted(to) == to)
+        return value;
+    value = clamped(decoder, value, promoted(to), to);
+    if (from != TYPE_f64)
+        return value;
+
+    /* Of a double's NaN, hardware makes the highest bit alone. */
+    ref given = source(decoder, &instruction->operands[1], from);
+
+    return COMPUTE(decoder, ROW_select32, value, number32(decoder, 1U << (8 * type_bytes(to) - 1)),
+                   COMPUTE(decoder, ROW_num_f64, given, given));
 }
 
 void lower_conversion(struct decoder *decoder, struct instruction *instruction)
@@ -235,7 +254,8 @@ void lower_conversion(struct decoder *decoder, struct instruction *instruction)
 
     REQUIRE(decoder, is_pair || instruction->operand_count == 2);
     assign(decoder, instruction->operands,
-           (is_pair ? convert_to_pair : convert_scalar)(decoder, instruction, rounding < 0 ? 0 : rounding),
+           (is_pair ? convert_to_pair : convert_scalar)(decoder, instruction,
+                                                        rounding < 0 ? 0 : rounding),
            to);
 }
 
@@ -250,7 +270,8 @@ static ref test_space(struct decoder *decoder, ref address, enum space space)
 
     REQUIRE(decoder, space != SPACE_CONST);
     if (space != SPACE_GLOBAL)
-        return is_in(decoder, high, space == SPACE_PARAM ? PARAMETER_ADDRESSES : space_start(space));
+        return is_in(decoder, high,
+                     space == SPACE_PARAM ? PARAMETER_ADDRESSES : space_start(space));
     return logic(decoder, ~LOGIC_OR & 15, is_in(decoder, high, SHARED_ADDRESSES),
                  is_in(decoder, high, LOCAL_ADDRESSES));
 }

@@ -1,5 +1,6 @@
 /* Turning a function's text into ops. Whatever is malformed fails through the reader. An
- * instruction that is well-formed but unknown becomes an op that stops the launch if it is reached. */
+ * instruction that is well-formed but unknown becomes an op that stops the launch if it is reached.
+ */
 #pragma once
 
 #include "run/handlers.h"
@@ -192,6 +193,7 @@ enum space take_space(struct instruction *instruction);
 const struct operand *take_values(struct decoder *decoder, struct instruction *instruction,
                                   const struct operand *operand, uint32_t *count);
 
+ref generic_address(struct decoder *decoder, const struct operand *brackets, enum space space);
 /* An op that remembers a window of memory. */
 struct op *emit_windowed(struct decoder *decoder, handler *run, ref address);
 
@@ -205,9 +207,13 @@ typedef void lowering(struct decoder *decoder, struct instruction *instruction);
 
 lowering lower_arithmetic, lower_comparison, lower_selection, lower_carried;
 lowering lower_move, lower_conversion, lower_address_conversion;
-lowering lower_load_or_store, lower_atomic, lower_copy, lower_mbarrier, lower_texture, lower_surface;
+lowering lower_load_or_store, lower_atomic, lower_copy, lower_mbarrier, lower_texture,
+    lower_surface;
 lowering lower_branch, lower_call, lower_end, lower_barrier, lower_shuffle, lower_vote, lower_match;
 lowering lower_reduction, lower_active_mask, lower_sleep, lower_hint;
+lowering lower_matrix, lower_tile_transfer;
+
+void emit_warp_barrier(struct decoder *decoder, const struct operand *members);
 
 /* Emits a jump to a label, or else to an op that the caller names later.
  * It always jumps on REF_ZERO, inverted. */

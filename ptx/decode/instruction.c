@@ -21,6 +21,8 @@ static const struct {
     {"mbarrier", lower_mbarrier},
     {"tex", lower_texture},
     {"suld|sust", lower_surface},
+    {"mma|wmma", lower_matrix},
+    {"ldmatrix|stmatrix", lower_tile_transfer},
     {"call", lower_call},
     {"ret|exit|trap|brkpt", lower_end},
     {"bar|barrier", lower_barrier},
@@ -77,7 +79,8 @@ static void read_scalar(struct decoder *decoder, struct operand *operand)
     while (reader_accept(reader, '+') || reader_sees(reader, '-'))
         operand->number.bits += read_product(reader).bits;
     /* PTX has all of C's operators for constants, but compilers use none. */
-    REQUIRE(decoder, reader->token.kind != TOKEN_SIGN || !strchr("/<>&^?", *reader->token.text.start));
+    REQUIRE(decoder,
+            reader->token.kind != TOKEN_SIGN || !strchr("/<>&^?", *reader->token.text.start));
 }
 
 static struct operand read_operand(struct decoder *decoder, int depth)
@@ -117,8 +120,8 @@ static void read_instruction(struct decoder *decoder, struct instruction *instru
         struct slice word = reader_take(reader).text;
         enum type type = type_named(word);
 
-        REQUIRE(decoder, instruction->type_count < MAX_TYPES &&
-                             instruction->modifier_count < MAX_MODIFIERS);
+        REQUIRE(decoder,
+                instruction->type_count < MAX_TYPES && instruction->modifier_count < MAX_MODIFIERS);
         if (type)
             instruction->types[instruction->type_count++] = type;
         else
@@ -138,8 +141,8 @@ static void lower(struct decoder *decoder)
     lowering *chosen = lower_arithmetic;
 
     read_instruction(decoder, &instruction);
-    for (size_t index = 0; chosen == lower_arithmetic && index < sizeof lowerings / sizeof *lowerings;
-         index++)
+    for (size_t index = 0;
+         chosen == lower_arithmetic && index < sizeof lowerings / sizeof *lowerings; index++)
         if (slice_among(instruction.opcode, lowerings[index].opcodes) >= 0)
             chosen = lowerings[index].lower;
     chosen(decoder, &instruction);
@@ -178,9 +181,11 @@ void instruction_decode(struct decoder *decoder)
     } else {
         if (reader_accept(reader, '@')) {
             decoder->is_guard_negated = reader_accept(reader, '!');
-            decoder->guard = source(decoder, &(struct operand){.name = reader_name(reader)}, TYPE_pred);
+            decoder->guard =
+                source(decoder, &(struct operand){.name = reader_name(reader)}, TYPE_pred);
             if (!slice_is(reader->token.text, "bra"))
-                around = emit_jump(decoder, decoder->guard, !decoder->is_guard_negated, (struct slice){});
+                around = emit_jump(decoder, decoder->guard, !decoder->is_guard_negated,
+                                   (struct slice){});
             start = reader->token.text.start;
             op_count = decoder->op_count;
         }

@@ -113,33 +113,6 @@ const struct op *run_atomic(const struct op *op, struct warp *warp)
     return op + 1;
 }
 
-/* The commonest one. */
-const struct op *run_atomic_add32(const struct op *op, struct warp *warp)
-{
-    const struct op copy = *op;
-    const uint32_t *values = row32(op, warp, 1);
-    const void *addresses = row_at(op, warp, ADDRESS);
-    uint32_t *results = row32(op, warp, 0);
-    struct ptx_window window = warp->block->windows[PTX_UPDATE][op->window];
-
-    FOR_EACH_LANE (lane, warp->active) {
-        uint64_t address = address_in_row(&copy, addresses, (int)lane);
-        uint32_t value = values[lane];
-
-        if (!window_holds(&window, address, sizeof value) || address % sizeof value) {
-            if (!memory_locate((struct access){op, warp, (int)lane}, address, sizeof value, PTX_UPDATE))
-                return STOP;
-            window = warp->block->windows[PTX_UPDATE][op->window];
-        }
-
-        uint32_t *place = (uint32_t *)(window.bytes + (address - window.start));
-
-        results[lane] = *place;
-        *place += value;
-    }
-    return op + 1;
-}
-
 /* The 64 bits of an mbarrier, which are opaque to programs. */
 struct mbarrier_state {
     uint64_t expected : 20, pending : 20, bytes : 23, phase : 1;
@@ -153,7 +126,8 @@ const struct op *run_mbarrier(const struct op *op, struct warp *warp)
         struct access access = {op, warp, (int)lane};
         struct mbarrier_state *state = (struct mbarrier_state *)memory_locate(
             access, memory_address(access), sizeof *state, PTX_UPDATE);
-        uint64_t value = lane_get(row_at(op, warp, 1), op->mode == MBARRIER_TEST ? 8 : 4, access.lane);
+        uint64_t value =
+            lane_get(row_at(op, warp, 1), op->mode == MBARRIER_TEST ? 8 : 4, access.lane);
 
         if (!state)
             return STOP;

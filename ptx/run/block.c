@@ -30,9 +30,9 @@ static void create_warp(struct block *block, uint32_t index, struct frame *frame
     warp->block = block;
     warp->index = index;
     warp->first_frame = frame;
-    warp->bases[BASE_LAUNCH] = (uintptr_t)block->launch->constants - BASE_LAUNCH;
-    warp->bases[BASE_BLOCK] = (uintptr_t)block - BASE_BLOCK;
-    warp->bases[BASE_WARP] = (uintptr_t)warp - BASE_WARP;
+    warp->bases[BASE_LAUNCH] = block->launch->constants - BASE_LAUNCH;
+    warp->bases[BASE_BLOCK] = (char *)block - BASE_BLOCK;
+    warp->bases[BASE_WARP] = (char *)warp - BASE_WARP;
     frame->function = entry_of(block->launch);
     memory_reserve_local(warp, frame->function->local_bytes);
     row_fill(warp->number, sizeof(uint32_t), index);
@@ -49,8 +49,8 @@ struct block *block_create(struct ptx_launch *launch)
 {
     size_t head_bytes = sizeof(struct block) + launch->warp_count * sizeof(struct warp);
     size_t frame_bytes = sizeof(struct frame) + entry_of(launch)->frame_bytes;
-    size_t shared_bytes = aligned_up(launch->facts.total_shared_bytes + RESERVED_SHARED_BYTES,
-                                     SHARED_STEP_BYTES);
+    size_t shared_bytes =
+        aligned_up(launch->facts.total_shared_bytes + RESERVED_SHARED_BYTES, SHARED_STEP_BYTES);
     struct block *block =
         memory_aligned(head_bytes + launch->warp_count * frame_bytes + shared_bytes);
     unsigned char *next = (unsigned char *)block + head_bytes;
@@ -74,11 +74,16 @@ void block_start(struct block *block, uint64_t number)
     const struct ptx_launch *launch = block->launch;
     const struct ptx_shape *shape = &launch->facts.shape;
 
+    const uint32_t place[] = {number % shape->grid[0], number / shape->grid[0] % shape->grid[1],
+                              number / shape->grid[0] / shape->grid[1]};
+
     row_fill(block->processor, sizeof(uint32_t), number % shape->processors);
-    for (int axis = 0; axis < 3; number /= shape->grid[axis++])
-        row_fill(block->place[axis], sizeof(uint32_t), number % shape->grid[axis]);
+    for (int axis = 0; axis < 3; axis++)
+        row_fill(block->place[axis], sizeof(uint32_t), place[axis]);
     block->live = block->ready = ALL_LANES >> (LANES - launch->warp_count);
-    memset(block->barriers, 0, sizeof block->barriers);
+    if (block->has_arrivals)
+        memset(block->barriers, 0, sizeof block->barriers);
+    block->has_arrivals = false;
     for (struct warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         warp->live = warp->all;
         warp->polls = warp->clock_reads = 0;
@@ -110,9 +115,7 @@ void block_run(struct block *block)
 
 static void open_if_complete(struct block *block, struct barrier *barrier)
 {
-    uint32_t live = __builtin_popcount(block->live);
-
-    if (barrier->arrived < (barrier->expected ? barrier->expected : live))
+    if (barrier->expected ? barrier->arrived < barrier->expected : block->live & ~barrier->waiting)
         return;
     FOR_EACH_LANE (index, barrier->waiting) {
         block->warps[index].barrier_votes = barrier->votes;
@@ -155,6 +158,7 @@ const struct op *run_barrier(const struct op *op, struct warp *warp)
         warp->barrier = index;
         return warp_pause(warp, op + 1, GROUP_AT_BARRIER);
     }
+    warp->block->has_arrivals = true;
     /* A warp counts once, in however many groups it comes. */
     barrier->arrived += (warp->active & warp->live & -warp->live) != 0;
     open_if_complete(warp->block, barrier);

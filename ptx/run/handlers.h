@@ -35,9 +35,19 @@ handler run_nothing, run_ballot, run_match, run_reduction;
 enum shuffle { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX };
 
 /* 0: the old value. 1, 2: the operands. `inverts`: the host may be racing it. */
-handler run_atomic, run_atomic_add32;
-enum atomic { ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_EXCHANGE,
-              ATOMIC_COMPARE, ATOMIC_INCREMENT, ATOMIC_DECREMENT };
+handler run_atomic;
+enum atomic {
+    ATOMIC_ADD,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_EXCHANGE,
+    ATOMIC_COMPARE,
+    ATOMIC_INCREMENT,
+    ATOMIC_DECREMENT
+};
 #define ATOMIC_WORDS "add|min|max|and|or|xor|exch|cas|inc|dec"
 
 /* What the op's `mode` and `type` make of the old value and the operands. */
@@ -48,8 +58,15 @@ handler run_copy;
 
 /* 0: a token, or whether the phase is over. 1: a count, a token or a parity. */
 handler run_mbarrier;
-enum mbarrier { MBARRIER_INIT, MBARRIER_ARRIVE, MBARRIER_DROP, MBARRIER_EXPECT, MBARRIER_COMPLETE,
-                MBARRIER_TEST, MBARRIER_TEST_PARITY };
+enum mbarrier {
+    MBARRIER_INIT,
+    MBARRIER_ARRIVE,
+    MBARRIER_DROP,
+    MBARRIER_EXPECT,
+    MBARRIER_COMPLETE,
+    MBARRIER_TEST,
+    MBARRIER_TEST_PARITY
+};
 
 /* 0 to 3: the channels. ADDRESS: the handle. The coordinates are in the warp's scratch rows, with
  * the layer in the last. `type` is that of the coordinates, or of a surface's values. */

@@ -6,6 +6,7 @@
 
 constexpr int BARRIERS = 16;
 constexpr int WINDOWS = 16;
+constexpr int FRAGMENT_WORDS = 8;
 
 /* One call of a function, by some lanes. Its registers follow it. */
 struct frame {
@@ -30,7 +31,7 @@ struct warp {
     alignas(64) uint32_t thread[3][LANES], number[LANES], scratch[4][LANES];
 
     /* The group that runs. */
-    uintptr_t bases[BASE_COUNT]; /* each less its own index, which operands add back */
+    char *bases[BASE_COUNT]; /* each less its own index, which operands add back */
     uint32_t active;
     const struct op *limit; /* where another group of its frame is waiting, or STOP */
     struct frame *frame;
@@ -62,12 +63,14 @@ struct barrier {
 
 struct block {
     alignas(64) uint32_t place[3][LANES], processor[LANES];
+    uint32_t fragments[3 * FRAGMENT_WORDS][LANES];      /* of the matrices of one instruction */
     struct ptx_window windows[PTX_UPDATE + 1][WINDOWS]; /* for each use */
     struct ptx_window shared;
     struct ptx_launch *launch;
     struct block *next;
     uint32_t live, ready, at_barriers; /* a bit for each warp */
     bool has_polled;
+    bool has_arrivals; /* that did not wait, so a barrier may be left half full */
     struct barrier barriers[BARRIERS];
     struct warp warps[];
 };
@@ -99,7 +102,7 @@ static inline void *row_at(const struct op *op, const struct warp *warp, int ind
 {
     ref operand = op->operands[index];
 
-    return (void *)(warp->bases[operand % BASE_COUNT] + operand);
+    return warp->bases[operand % BASE_COUNT] + operand;
 }
 
 static inline uint32_t *row32(const struct op *op, const struct warp *warp, int index)
@@ -138,7 +141,8 @@ static inline int first_lane(const struct warp *warp)
 
 #define FOR_EACH_LANE(lane, lanes)                                                                 \
     for (uint32_t lane##_left = (lanes), lane;                                                     \
-         lane##_left && ((lane) = __builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
+         lane##_left && ((lane) = __builtin_ctz(lane##_left), true);                               \
+         lane##_left &= lane##_left - 1)
 
 /* Ends the launch because of what one thread does, and returns STOP. */
 [[gnu::format(printf, 5, 6), gnu::cold]] const struct op *
@@ -149,19 +153,42 @@ launch_stop(const struct op *op, const struct warp *warp, int lane, enum ptx_sta
 void row_fill(void *row, unsigned bytes, uint64_t value);
 
 /* Makes the group's lanes the ones that run. */
-void warp_enter(struct warp *warp, struct frame *frame, uint32_t lanes);
+static inline void warp_enter(struct warp *warp, struct frame *frame, uint32_t lanes)
+{
+    warp->frame = frame;
+    warp->bases[BASE_FRAME] = (char *)(frame + 1) - BASE_FRAME;
+    warp->active = lanes;
+}
 
 /* Sets lanes aside, with any others that are in the same place and state. */
-void warp_park(struct warp *warp, struct group group);
+static inline void warp_park(struct warp *warp, struct group group)
+{
+    for (struct group *each = warp->groups; each < warp->groups + warp->group_count; each++)
+        if (each->op == group.op && each->frame == group.frame && each->state == group.state) {
+            each->lanes |= group.lanes;
+            return;
+        }
+    warp->groups[warp->group_count++] = group;
+}
 
 /* Parks the active lanes at `next`, and returns STOP. */
-const struct op *warp_pause(struct warp *warp, const struct op *next, enum group_state state);
+static inline const struct op *warp_pause(struct warp *warp, const struct op *next,
+                                          enum group_state state)
+{
+    warp_park(warp, (struct group){next, warp->frame, warp->active, state});
+    return STOP;
+}
 
 /* Runs until no lane can go on in this turn. */
 void warp_run(struct warp *warp);
 
 /* Makes every group in `state` ready. */
-void warp_wake(struct warp *warp, enum group_state state);
+static inline void warp_wake(struct warp *warp, enum group_state state)
+{
+    for (uint32_t index = 0; index < warp->group_count; index++)
+        if (warp->groups[index].state == state)
+            warp->groups[index].state = GROUP_READY;
+}
 
 /* Lets the lanes go on whose partners have all come, or all lanes that wait if it is `forced`. */
 void meetings_settle(struct warp *warp, bool is_forced);

@@ -6,36 +6,6 @@
 /* A loop that may be waiting for another thread gives way after this many rounds. */
 constexpr int POLLS_PER_TURN = 64;
 
-void warp_enter(struct warp *warp, struct frame *frame, uint32_t lanes)
-{
-    warp->frame = frame;
-    warp->bases[BASE_FRAME] = (uintptr_t)(frame + 1) - BASE_FRAME;
-    warp->active = lanes;
-}
-
-void warp_park(struct warp *warp, struct group group)
-{
-    for (struct group *each = warp->groups; each < warp->groups + warp->group_count; each++)
-        if (each->op == group.op && each->frame == group.frame && each->state == group.state) {
-            each->lanes |= group.lanes;
-            return;
-        }
-    warp->groups[warp->group_count++] = group;
-}
-
-const struct op *warp_pause(struct warp *warp, const struct op *next, enum group_state state)
-{
-    warp_park(warp, (struct group){next, warp->frame, warp->active, state});
-    return STOP;
-}
-
-void warp_wake(struct warp *warp, enum group_state state)
-{
-    for (uint32_t index = 0; index < warp->group_count; index++)
-        if (warp->groups[index].state == state)
-            warp->groups[index].state = GROUP_READY;
-}
-
 static bool goes_before(const struct group *left, const struct group *right)
 {
     return left->frame == right->frame ? left->op < right->op
@@ -56,7 +26,8 @@ static const struct op *choose(struct warp *warp)
     const struct op *op = best->op;
 
     warp_enter(warp, best->frame, best->lanes);
-    *best = warp->groups[--warp->group_count];
+    if (best != &warp->groups[--warp->group_count])
+        *best = warp->groups[warp->group_count];
     warp->limit = STOP;
     for (struct group *each = warp->groups; each < warp->groups + warp->group_count; each++)
         if (each->state == GROUP_READY && each->frame == warp->frame && each->op < warp->limit)

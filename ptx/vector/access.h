@@ -3,10 +3,11 @@
 
 #include "run/memory.h"
 #include "vector/rows.h"
+#include <string.h>
 
 /* What the handler is compiled for. */
 struct form {
-    bool writes;
+    enum ptx_use use;      /* an update adds operand 1, and gives the old value */
     unsigned width, count; /* bytes of each value, and how many each lane has */
 };
 
@@ -46,44 +47,78 @@ TEMPLATE void move_evenly(const struct op *op, const struct warp *warp, struct f
 {
     union values values[4];
 
-    for (unsigned index = 0; form.writes && index < form.count; index++)
+    for (unsigned index = 0; form.use && index < form.count; index++)
         lanes_store(&values[index], row_at(op, warp, (int)index), cell_bytes(form), ALL_LANES);
     for (int lane = 0; lane < LANES; lane++)
         for (unsigned index = 0; index < form.count; index++) {
             unsigned char *place = bytes + lane * stride + index * form.width;
 
-            if (form.writes)
+            if (form.use)
                 value_write(place, form.width, lane_get(&values[index], form.width, lane));
             else
                 lane_set(&values[index], form.width, lane, value_read(place, form.width));
         }
-    for (unsigned index = 0; !form.writes && index < form.count; index++)
+    for (unsigned index = 0; !form.use && index < form.count; index++)
         commit(op, warp, (int)index, &values[index], cell_bytes(form));
+}
+
+TEMPLATE bool may_move_evenly(const struct warp *warp, struct form form)
+{
+    return form.use == PTX_READ || (form.use == PTX_WRITE && warp->active == ALL_LANES);
 }
 
 TEMPLATE void move_lane(void *const *rows, struct form form, unsigned char *bytes, int lane)
 {
+    if (form.use == PTX_UPDATE) {
+        u32 old = *(u32 *)bytes;
+
+        *(u32 *)bytes = old + ((u32 *)rows[1])[lane];
+        ((u32 *)rows[0])[lane] = old;
+        return;
+    }
     for (unsigned index = 0; index < form.count; index++, bytes += form.width)
-        if (form.writes)
+        if (form.use)
             value_write(bytes, form.width, lane_get(rows[index], form.width, lane));
         else
             lane_set(rows[index], form.width, lane, value_read(bytes, form.width));
 }
 
+/* In a block of two dimensions, each run of eight lanes often has a part of a line, or one value.
+ */
+TEMPLATE bool move_run(void *row, struct form form, unsigned char *bytes, const u32 *offsets)
+{
+    if (form.count > 1 || form.width < 4 || form.use == PTX_UPDATE)
+        return false;
+    if (lanes_run_has_step(offsets, form.width))
+        memcpy(form.use ? bytes + *offsets : row, form.use ? row : bytes + *offsets,
+               LANES_PER_RUN * form.width);
+    else if (form.use == PTX_READ && lanes_run_has_step(offsets, 0))
+        for (u64 lane = 0, value = value_read(bytes + *offsets, form.width); lane < LANES_PER_RUN;
+             lane++)
+            lane_set(row, form.width, (int)lane, value);
+    else
+        return false;
+    return true;
+}
+
 TEMPLATE void move_scattered(const struct op *op, const struct warp *warp, struct form form,
                              unsigned char *bytes, const u32 *offsets)
 {
+    const u32 active = warp->active;
     void *rows[4];
 
-    for (unsigned index = 0; index < form.count; index++)
+    for (unsigned index = 0; index < form.count + (form.use == PTX_UPDATE); index++)
         rows[index] = row_at(op, warp, (int)index);
-    if (warp->active == ALL_LANES)
-#pragma GCC unroll 4
-        for (int lane = 0; lane < LANES; lane++)
-            move_lane(rows, form, bytes + offsets[lane], lane);
-    else
-        FOR_EACH_LANE (lane, warp->active)
-            move_lane(rows, form, bytes + offsets[lane], (int)lane);
+    for (int first = 0; first < LANES; first += LANES_PER_RUN) {
+        u32 run = low_bits(LANES_PER_RUN) << first;
+
+        if (run & ~active)
+            FOR_EACH_LANE (lane, run & active)
+                move_lane(rows, form, bytes + offsets[lane], (int)lane);
+        else if (!move_run((char *)rows[0] + first * form.width, form, bytes, offsets + first))
+            for (int lane = 0; lane < LANES_PER_RUN; lane++)
+                move_lane(rows, form, bytes + offsets[first + lane], first + lane);
+    }
 }
 
 /* The active lanes for which `condition` holds. */
@@ -103,26 +138,15 @@ TEMPLATE bool move(const struct op *op, const struct warp *warp, struct form for
     const u32 size = form.width * form.count;
     u32 start = first - first_lane(warp) * size;
 
-    if (!LANES_WHERE(offsets[lane] - lane * size != start) && start % size == 0 &&
-        (u64)start + LANES * size <= room && (!form.writes || warp->active == ALL_LANES)) {
+    if (may_move_evenly(warp, form) && !LANES_WHERE(offsets[lane] - lane * size != start) &&
+        start % size == 0 && (u64)start + LANES * size <= room)
         move_evenly(op, warp, form, bytes + start, size);
-        return true;
-    }
-    if (LANES_WHERE((offsets[lane] > room - size) | (offsets[lane] % size != 0)))
+    else if (LANES_WHERE((offsets[lane] > room - size) | (offsets[lane] % size != 0)))
         return false;
-    if (!form.writes && !LANES_WHERE(offsets[lane] != first)) {
+    else if (form.use == PTX_READ && size != sizeof(u32) && !LANES_WHERE(offsets[lane] != first))
         move_evenly(op, warp, form, bytes + first, 0);
-    } else if (!form.writes && size == sizeof(u32) && form.count == 1 &&
-               (u64)first + ROW_BYTES <= room && !LANES_WHERE(offsets[lane] - first >= ROW_BYTES)) {
-        union values indices, values;
-
-        for (int lane = 0; lane < LANES; lane++)
-            indices.narrow[lane] = (offsets[lane] - first) / sizeof(u32);
-        lanes_permute(values.narrow, bytes + first, indices.narrow);
-        commit(op, warp, 0, &values, sizeof(u32));
-    } else {
+    else
         move_scattered(op, warp, form, bytes, offsets);
-    }
     return true;
 }
 
@@ -143,13 +167,19 @@ TEMPLATE bool access_generic(const struct op *op, const struct warp *warp, struc
 {
     constexpr u64 REACH = 1 << 30;
     const u32 size = form.width * form.count;
-    const struct ptx_window *window = &warp->block->windows[form.writes][op->window];
+    const struct ptx_window *window = &warp->block->windows[form.use][op->window];
     const u64 *addresses = row64(op, warp, ADDRESS);
     u64 first = addresses[first_lane(warp)] + op->offset;
     alignas(64) u32 offsets[LANES];
 
     if (!window_holds(window, first, size) || first % size)
         return false;
+    if (form.use != PTX_UPDATE && warp->active == ALL_LANES &&
+        addresses[LANES - 1] == addresses[0] + (LANES - 1) * size &&
+        window_holds(window, first, LANES * size) && lanes_have_step(addresses, size)) {
+        move_evenly(op, warp, form, window->bytes + (first - window->start), size);
+        return true;
+    }
 
     u64 origin = first - LEAST(first - window->start, REACH) / size * size;
     u64 room = LEAST(window->start + window->size - origin, 2 * REACH);
@@ -181,21 +211,21 @@ TEMPLATE bool access_local(const struct op *op, const struct warp *warp, struct 
         const void *row = row_at(op, warp, (int)index);
         union values values, high;
 
-        for (int lane = 0; !form.writes && lane < LANES; lane++)
+        for (int lane = 0; !form.use && lane < LANES; lane++)
             lane_set(&values, form.width, lane,
                      (words[0][lane] & bits) >> shift |
                          (form.width == 8 ? (u64)words[1][lane] << 32 : 0));
-        for (int lane = 0; form.writes && lane < LANES; lane++) {
+        for (int lane = 0; form.use && lane < LANES; lane++) {
             u64 value = lane_get(row, form.width, lane);
 
             values.narrow[lane] = (words[0][lane] & ~bits) | ((u32)value << shift & bits);
             high.narrow[lane] = value >> 32;
         }
-        if (!form.writes)
+        if (!form.use)
             commit(op, warp, (int)index, &values, cell_bytes(form));
-        if (form.writes)
+        if (form.use)
             lanes_store(words[0], &values, sizeof(u32), warp->active);
-        if (form.writes && form.width == 8)
+        if (form.use && form.width == 8)
             lanes_store(words[1], &high, sizeof(u32), warp->active);
     }
     return true;

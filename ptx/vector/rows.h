@@ -3,7 +3,8 @@
  *     ROW(name, pattern, type of the result, types of a, b, c and d, the result for one lane)
  *
  * A pattern is an instruction, in which "a|b" is either word and "a|" may be left out. A row with a
- * floating-point result takes .ftz, .sat and a rounding as well. Other code emits those with none. */
+ * floating-point result takes .ftz, .sat and a rounding as well. Other code emits those with none.
+ */
 #pragma once
 
 #include "lanes.h"
@@ -35,6 +36,10 @@ TEMPLATE void commit_predicate(const struct op *op, const struct warp *warp, int
 {
     predicate_set(row32(op, warp, index), lanes_mask(flags) ^ -(u32)op->inverts, warp->active);
 }
+
+/* .ftz also flushes what reaches the least normal number only by rounding as a subnormal one. */
+#define UNLESS_TINY(value, doubled)                                                                \
+    (flushes && fabsf((f32)(doubled)) < 0x1p-125F ? (value) * 0 : (value))
 
 #define IS_TYPE(type, wanted) _Generic((type)0, wanted: true, default: false)
 #define FLUSHED_IF(flushes, type, value)                                                           \

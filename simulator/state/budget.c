@@ -3,6 +3,7 @@
 #include "state/monitor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char VARIABLE[] = "FAULT_KERNEL_BUDGET";
 constexpr int64_t DEFAULT_INSTRUCTIONS = 4'000'000'000;
@@ -24,9 +25,9 @@ int64_t *budget_left(void)
     char *end = nullptr;
     double asked = text && *text ? strtod(text, &end) : (double)DEFAULT_INSTRUCTIONS;
 
-    if ((end && *end) || !(asked >= 1 && asked <= 1e18))
-        monitor_stop("cannot take %s=%s: give a number of warp instructions, such as 2e10", VARIABLE,
-                     text);
+    if ((end && end[strspn(end, " \t\r\n")]) || !(asked >= 1 && asked <= 1e18))
+        monitor_stop("cannot take %s=%s: give a number of warp instructions, such as 2e10",
+                     VARIABLE, text);
     left = granted = (int64_t)asked;
     return &left;
 }
@@ -40,7 +41,8 @@ const struct cause *budget_refusal(const char *work)
 {
     if (is_switched_off)
         return cause_of(REASON_SWITCHED_OFF, "kernels are off, so %s was not run", work);
-    return cause_of(REASON_BUDGET,
-                    "the budget of %.3g warp instructions ran out before the end of %s; %s raises it",
-                    (double)granted, work, VARIABLE);
+    return cause_of(
+        REASON_BUDGET,
+        "the budget of %.3g warp instructions ran out before the end of %s; %s raises it",
+        (double)granted, work, VARIABLE);
 }

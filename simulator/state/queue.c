@@ -7,6 +7,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* For this long after its launch, a kernel that nobody has waited for counts as running. */
 constexpr int KERNEL_NS = 80 * 1000 * 1000;
@@ -36,6 +37,7 @@ static uint64_t last_serial;
 static uint64_t settled_serial; /* the program has seen kernels up to here finish */
 static uint64_t wait_count;
 static bool is_nudged, is_polling;
+static unsigned poller_generation;    /* of the process in which it runs; 0 when there is none */
 static const struct context *working; /* whose work is running */
 
 static struct backlog *backlog_of(uint64_t stream)
@@ -202,10 +204,30 @@ void queue_nudge(void)
     is_nudged = true;
 }
 
+/* The host may be watching memory for the kernel's answer, and then it makes no call. */
+static void *poll_in_background(void *unused)
+{
+    constexpr int PAUSE_US = 1000;
+
+    monitor_enter();
+    while (is_polling) {
+        monitor_leave();
+        usleep(PAUSE_US);
+        monitor_enter();
+        queue_advance();
+    }
+    poller_generation = 0;
+    monitor_leave();
+    return unused;
+}
+
 void queue_keep_polling(void)
 {
     is_polling = true;
     monitor_wake();
+    if (poller_generation != monitor_generation())
+        monitor_spawn(poll_in_background, nullptr);
+    poller_generation = monitor_generation();
 }
 
 uint64_t queue_wait_count(void)

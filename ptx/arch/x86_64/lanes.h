@@ -87,3 +87,33 @@ lanes_blend_vector(lanes_vector set, lanes_vector clear, unsigned bytes, uint32_
         to[lane] = ((const uint32_t *)words)[indices[lane] % 32];
 #endif
 }
+
+constexpr int LANES_PER_RUN = 8;
+
+/* Whether each of a run's values is `step` more than the one before. */
+[[gnu::always_inline]] static inline bool lanes_run_has_step(const uint32_t *values, uint32_t step)
+{
+#if defined(__AVX2__)
+    typedef uint32_t words __attribute__((vector_size(32)));
+    __m256i wrong =
+        (__m256i)((*(const words *)values - (words){0, 1, 2, 3, 4, 5, 6, 7} * step) ^ values[0]);
+
+    return _mm256_testz_si256(wrong, wrong);
+#else
+    uint32_t wrong = 0;
+
+    for (int lane = 0; lane < LANES_PER_RUN; lane++)
+        wrong |= (values[lane] - lane * step) ^ values[0];
+    return !wrong;
+#endif
+}
+
+/* The same for a whole row of 64-bit values. */
+[[gnu::always_inline]] static inline bool lanes_have_step(const uint64_t *values, uint64_t step)
+{
+    uint64_t wrong = 0;
+
+    for (uint64_t lane = 0; lane < 32; lane++)
+        wrong |= (values[lane] - lane * step) ^ values[0];
+    return !wrong;
+}
