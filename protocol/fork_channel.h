@@ -14,17 +14,19 @@
 #define FORK_MESSAGE_PIPE "messages"
 #define FORK_ANSWER_PIPE "answers"
 #define FORK_TRIAL_FOLDER "trial" /* for the trial's recording */
+#define FORK_TRIAL_STORE "files"  /* for the files that it changes, as it found them */
 
 /* The plan is an array of these, in the order of site and then call. */
 struct fork_trial {
     uint64_t site;
-    uint64_t call;     /* of the site, from 1 */
-    uint32_t limit_ms; /* a trial that takes longer is killed */
-    char spec[164];
+    uint64_t call; /* of the site, from 1 */
+    char spec[304];
 };
 
 enum fork_message_kind {
     FORK_REACHED, /* answered with 1 to run the trial, or 0 to pass it by */
+    FORK_READY,   /* answered; sent once the parent's other threads, if it has any, stand still */
+    FORK_STARTED, /* not answered; `pid` is the trial's */
     FORK_GAVE_UP, /* not answered; `reason` says what the trial would need */
     FORK_ENDED,   /* answered once the trial's recording has been read */
 };
@@ -32,8 +34,9 @@ enum fork_message_kind {
 struct fork_message {
     uint32_t kind;
     uint32_t trial; /* its place in the plan */
+    int32_t pid;    /* of the parent */
     int32_t wait_status;
-    char reason[116];
+    char reason[112];
 };
 
 /* A thread that a GPU library has started makes this folder. It takes the folder of the run's

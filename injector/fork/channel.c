@@ -44,11 +44,22 @@ bool channel_begin(const char *folder, unsigned trial)
 {
     messages = open_pipe(folder, FORK_MESSAGE_PIPE, O_WRONLY);
     answers = open_pipe(folder, FORK_ANSWER_PIPE, O_RDONLY);
-    message = (struct fork_message){.trial = trial};
+    message = (struct fork_message){.trial = trial, .pid = getpid()};
     if (answers >= 0 && ask(FORK_REACHED))
         return true;
     hang_up();
     return false;
+}
+
+void channel_ready(void)
+{
+    ask(FORK_READY);
+}
+
+void channel_started(pid_t trial)
+{
+    message.pid = trial;
+    tell(FORK_STARTED);
 }
 
 void channel_give_up(const char *reason)
@@ -66,8 +77,11 @@ void channel_end(int wait_status)
 
 void channel_abandon(const char *reason, const char *detail)
 {
-    snprintf(message.reason, sizeof message.reason, "%s%s", reason, detail);
-    tell(FORK_GAVE_UP);
+    struct fork_message last = {.kind =
+                                    FORK_GAVE_UP}; /* its own, as other threads may be here too */
+
+    snprintf(last.reason, sizeof last.reason, "%s%s", reason, detail);
+    SYSTEM_CALL(SYS_write, messages, (long)&last, sizeof last);
     /* The engine takes no trial that was killed, even if the message is lost. */
     for (;;)
         SYSTEM_CALL(SYS_kill, SYSTEM_CALL(SYS_getpid, 0), SIGKILL);

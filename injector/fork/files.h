@@ -1,10 +1,9 @@
-/* What a forked trial may do with files: print, and read without moving its parent's offsets. */
+/* What a forked trial may do with files: whatever can be undone before its parent goes on. */
 #pragma once
 
 #include "arch/system_call.h"
 
-/* In the parent. */
-void files_prepare(void);
+#include <sys/types.h>
 
 /* Returns false if `call` is not about a file. Abandons the trial if it may not be made. */
-bool files_answer(const struct system_call *call, long *result);
+bool files_answer(const struct system_call *call, pid_t parent, long *result);

@@ -5,6 +5,7 @@
 #include "base/mappings.h"
 #include "device/device.h"
 #include "fork/channel.h"
+#include "fork/kernel.h"
 #include "record/file.h"
 
 #include <signal.h>
@@ -53,10 +54,9 @@ static bool isolate_mapping(const struct mapping *mapping, void *driver_code)
 void memory_isolate(void)
 {
     const struct module *driver = device_is_simulated() ? nullptr : device_driver();
-    struct sigaction action = {.sa_sigaction = on_bad_access, .sa_flags = SA_SIGINFO};
 
     if (!mappings_each(isolate_mapping, driver ? driver->entries[0].address : nullptr))
         channel_abandon("memory of its own", "");
-    sigaction(SIGSEGV, &action, nullptr);
-    sigaction(SIGBUS, &action, nullptr);
+    kernel_replace_handler(SIGSEGV, on_bad_access);
+    kernel_replace_handler(SIGBUS, on_bad_access);
 }

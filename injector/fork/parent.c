@@ -2,14 +2,16 @@
 
 #include "base/lock.h"
 #include "device/device.h"
+#include "files/store.h"
 #include "fork/channel.h"
+#include "fork/descriptors.h"
 #include "fork/exit_handlers.h"
 #include "fork/huge_pages.h"
 #include "fork/memory.h"
 #include "fork/questions.h"
 #include "fork/sandbox.h"
-#include "fork/sleepers.h"
 #include "fork/takeover.h"
+#include "fork/threads.h"
 #include "record/file.h"
 #include "rules/rules.h"
 #include "stack/site.h"
@@ -23,7 +25,8 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
-#include <time.h>
+
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 /* Gathering them costs about as much as this many forks. */
@@ -42,9 +45,6 @@ void parent_start(const char *plan_folder)
     char path[PATH_MAX];
     struct stat status;
 
-    /* What a shell or a launcher makes of a trial's end is part of the outcome. */
-    if (getpgrp() != getpid() || getppid() != getsid(0))
-        return;
     snprintf(path, sizeof path, "%s/" FORK_PLAN_FILE, plan_folder);
 
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -55,29 +55,22 @@ void parent_start(const char *plan_folder)
     close(file);
     folder = plan_folder;
     parent = getpid();
+    descriptors_start();
     exit_handlers_spare();
-}
-
-static void limit_time(unsigned limit_ms)
-{
-    struct sigevent end = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-    struct itimerspec limit = {.it_value = {limit_ms / 1000, limit_ms % 1000 * 1000000L}};
-    timer_t timer;
-
-    if (timer_create(CLOCK_MONOTONIC, &end, &timer) != 0 ||
-        timer_settime(timer, 0, &limit, nullptr) != 0)
-        channel_abandon("a timer", "");
 }
 
 static void become_trial(const struct fork_trial *trial)
 {
+    static char store[PATH_MAX];
     char recording_folder[PATH_MAX];
     struct error err;
     struct spec spec;
+    bool device_was_real = !device_is_simulated();
 
     is_trial = true;
     questions_join();
-    limit_time(trial->limit_ms);
+    descriptors_take_output();
+    snprintf(store, sizeof store, "%s/" FORK_TRIAL_STORE, folder);
     snprintf(recording_folder, sizeof recording_folder, "%s/" FORK_TRIAL_FOLDER, folder);
     if (!recording_move(recording_folder) || !spec_parse(&spec, trial->spec, &err))
         channel_abandon("a recording and a rule of its own", "");
@@ -87,47 +80,56 @@ static void become_trial(const struct fork_trial *trial)
     spec_free(&spec);
     rules_count_earlier_calls(trial->call - 1);
     memory_isolate();
-    if (!device_is_simulated())
+    if (device_was_real)
         takeover_begin();
+    store_begin_trial(store);
     sandbox_enter();
+    threads_revive(device_was_real ? takeover_join : nullptr);
 }
 
-/* Returns NULL, or what a trial would need and cannot have. */
+/* Once for all the trials of a call. Returns NULL, or what they would need and cannot have. */
 static const char *prepare(void)
 {
-    static unsigned forks;
+    static unsigned calls;
     struct itimerval alarm;
     const char *need;
 
-    if (!sleepers_list())
-        return "another thread, which is not asleep";
     if (getitimer(ITIMER_REAL, &alarm) == 0 && timerisset(&alarm.it_value))
         return "the program's alarm";
     if (!device_is_simulated() && (need = takeover_prepare()))
         return need;
     /* A real driver may have noted where the program's pages are. */
-    if (device_is_simulated() && ++forks == FORKS_BEFORE_HUGE_PAGES)
+    if (device_is_simulated() && ++calls == FORKS_BEFORE_HUGE_PAGES)
         huge_pages_gather();
     sandbox_prepare();
-    return questions_open() ? nullptr : "a socket";
+    if ((need = threads_stop()))
+        return need;
+    return descriptors_note() ? nullptr : "too many open files";
 }
 
 /* Returns in both processes. fork() would tell the program, by its handlers and by SIGCHLD, and
  * would give the thread a new id in the C library, which the locks that it holds do not know. */
-static void run_trial(const struct fork_trial *trial)
+static void run_trial(const struct fork_trial *trial, const char *need)
 {
-    const char *need = prepare();
     int wait_status = W_EXITCODE(0, SIGKILL);
+
+    if (!need && !questions_open())
+        need = "a socket";
+
     long child = need ? -1 : syscall(SYS_clone, 0, 0, 0, 0, 0);
 
     if (child == 0) {
         become_trial(trial);
         return;
     }
+    if (child > 0)
+        channel_started((pid_t)child);
     if (!need)
         questions_answer();
     if (child < 0 || waitpid((pid_t)child, &wait_status, __WCLONE) != child)
         channel_give_up(need ? need : "a process of its own");
+    else
+        descriptors_rewind();
     channel_end(wait_status);
 }
 
@@ -152,6 +154,25 @@ static bool is_planned(size_t index, uint64_t site, uint64_t call)
     return index < plan_count && plan[index].site == site && plan[index].call == call;
 }
 
+static void run_trials(size_t index, uint64_t site, uint64_t call)
+{
+    const char *need = nullptr;
+    bool is_prepared = false;
+
+    for (; !is_trial && is_planned(index, site, call); index++) {
+        if (!channel_begin(folder, index))
+            continue;
+        if (!is_prepared)
+            need = prepare();
+        is_prepared = true;
+        if (!__libc_single_threaded)
+            channel_ready();
+        run_trial(&plan[index], need);
+    }
+    if (is_prepared && !is_trial)
+        threads_continue();
+}
+
 void parent_reach(struct invocation *invocation)
 {
     if (is_trial && recording->failures > ENDLESS_FAILURES)
@@ -169,9 +190,7 @@ void parent_reach(struct invocation *invocation)
         return;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    for (; !is_trial && is_planned(index, site_id(site), call); index++)
-        if (channel_begin(folder, index))
-            run_trial(&plan[index]);
+    run_trials(index, site_id(site), call);
     if (is_trial) {
         sigdelset(&earlier, SIGSYS);
         sigdelset(&earlier, SIGSEGV);

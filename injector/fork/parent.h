@@ -5,7 +5,7 @@
 
 #include "base/invocation.h"
 
-/* Reads the plan in `folder`. Only the process that the engine started becomes a parent. */
+/* Reads the plan in `folder`. The process that makes the planned calls becomes the parent. */
 void parent_start(const char *folder);
 
 /* Before each of the program's calls. It returns in the parent once the trials planned for this

@@ -4,6 +4,7 @@
 #include "device/device.h"
 #include "intercept/modules.h"
 
+#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -76,7 +77,7 @@ void questions_join(void)
     close(ends[PARENT_END]);
 }
 
-bool questions_ask(const struct invocation *invocation)
+static bool ask_alone(const struct invocation *invocation)
 {
     const struct call *call = &invocation->call;
 
@@ -93,4 +94,16 @@ bool questions_ask(const struct invocation *invocation)
         if (output_bytes(call, index) > 0)
             memcpy(call_pointer(call, index), question.outputs[index], output_bytes(call, index));
     return true;
+}
+
+bool questions_ask(const struct invocation *invocation)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&turn);
+
+    bool is_answered = ask_alone(invocation);
+
+    pthread_mutex_unlock(&turn);
+    return is_answered;
 }

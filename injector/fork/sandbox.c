@@ -2,17 +2,18 @@
 
 #include "fork/channel.h"
 #include "fork/files.h"
-#include "fork/sleepers.h"
+#include "fork/threads.h"
 #include "record/file.h"
-#include "stack/unwind.h"
 
+#include <errno.h>
 #include <linux/filter.h>
-#include <linux/futex.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -55,55 +56,45 @@ static const short harmless[] = {
     SYS_restart_syscall,
     SYS_sched_get_priority_min,
     SYS_sched_get_priority_max,
+    SYS_futex,
+    SYS_exit,
+    SYS_rseq,
+    SYS_set_robust_list,
+    SYS_faccessat2,
+    SYS_lseek,
+    SYS_getdents64,
+    SYS_fsync,
+    SYS_fdatasync,
+    SYS_dup,
+    SYSTEM_CALL_DUP2,
+    SYS_dup3,
+    SYS_poll,
+    SYS_ppoll,
+    SYS_pselect6,
+    SYS_pause,
+    SYS_rt_sigtimedwait,
+    SYS_clock_getres,
+    SYS_statfs,
+    SYS_fstatfs,
+    SYS_getcpu,
+    SYS_umask,
+    SYS_memfd_create,
+    SYS_mincore,
 };
 
 /* The trial goes by its parent's ids, which the program may have noted. */
-static long parent_process, parent_thread, grandparent;
+static long parent_process, grandparent;
 
 void sandbox_prepare(void)
 {
     parent_process = getpid();
-    parent_thread = gettid();
+
     grandparent = getppid();
-    files_prepare();
-}
-
-static bool find_openblas(const struct unwound_frame *frame, void *is_found)
-{
-    *(bool *)is_found = strstr(code_place_of(frame->address).path, "openblas") != nullptr;
-    return !*(bool *)is_found;
-}
-
-/* NumPy loads OpenBLAS, which at exit wakes its idle workers only to see them end. Were it to give
- * them work instead, it would wait for that until the trial's time is up. */
-static bool is_in_openblas(void)
-{
-    bool is_found = false;
-
-    unwind_stack(find_openblas, &is_found);
-    return is_found;
-}
-
-static long futex(const struct system_call *call)
-{
-    uint32_t *word = (uint32_t *)call->arguments[0];
-    long operation = call->arguments[1] & FUTEX_CMD_MASK;
-    bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
-
-    if (waits &&
-        (*word != (uint32_t)call->arguments[2] || (call->arguments[3] && !sleepers_exist())))
-        return system_call_make(call);
-    if (operation == FUTEX_WAKE && (!sleepers_wait_on((uintptr_t)word) || is_in_openblas()))
-        return 0;
-    /* A worker's end clears both its id and its hold on the condition that it slept on. */
-    if (waits && is_in_openblas())
-        return *word = 0;
-    channel_abandon("another thread, ", waits ? "to wait for it" : "to wake it");
 }
 
 static long signal_self(long process, long thread, long number)
 {
-    if (process != parent_process || thread != parent_thread)
+    if (process != parent_process || thread != threads_own_id())
         channel_abandon("a signal to another thread or process", "");
     return SYSTEM_CALL(SYS_tgkill, SYSTEM_CALL(SYS_getpid, 0), SYSTEM_CALL(SYS_gettid, 0), number);
 }
@@ -118,6 +109,14 @@ static long set_signal_action(const struct system_call *call)
     return system_call_make(call);
 }
 
+static bool only_concerns_itself(const struct system_call *call)
+{
+    long first = call->arguments[0];
+
+    return (call->number == SYS_prctl && (first == PR_SET_NAME || first == PR_GET_NAME)) ||
+           ((call->number == SYS_prlimit64 || call->number == SYS_sched_setaffinity) && first == 0);
+}
+
 static long answer(const struct system_call *call)
 {
     const long *arguments = call->arguments;
@@ -128,19 +127,19 @@ static long answer(const struct system_call *call)
     case SYS_getpid:
         return parent_process;
     case SYS_gettid:
-        return parent_thread;
+        return threads_own_id();
     case SYS_getppid:
         return grandparent;
     case SYS_kill:
-        return signal_self((int)arguments[0], parent_thread, arguments[1]);
+        return signal_self((int)arguments[0], threads_own_id(), arguments[1]);
     case SYS_tgkill:
         return signal_self((int)arguments[0], (int)arguments[1], arguments[2]);
     case SYS_rt_sigaction:
         return set_signal_action(call);
-    case SYS_futex:
-        return futex(call);
     default:
-        if (files_answer(call, &result))
+        if (only_concerns_itself(call))
+            return system_call_make(call);
+        if (files_answer(call, (pid_t)parent_process, &result))
             return result;
         snprintf(number, sizeof number, "%ld", call->number);
         channel_abandon("system call ", number);
@@ -159,28 +158,45 @@ static void on_system_call(int, siginfo_t *info, void *context)
 #define IF_EQUAL(value, skip_if, skip_unless)                                                      \
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(value), skip_if, skip_unless)
 
-/* Lets the harmless calls through, and those of system_call_make(). The rest raise SIGSYS. */
+#define IF_ANY(bits, skip_if, skip_unless)                                                         \
+    BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, bits, skip_if, skip_unless)
+#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_##action)
+
+/* Lets through the harmless calls, new threads, private mappings, and the calls of
+ * system_call_make(). The rest raise SIGSYS. */
 static bool install_filter(void)
 {
-    constexpr int HEAD = 7;
-    constexpr int LISTED = sizeof harmless / sizeof *harmless;
-    struct sock_filter code[HEAD + LISTED + 2] = {
-        LOAD(arch, 0),
-        IF_EQUAL(SYSTEM_CALL_ARCH, 0, LISTED + 5),
+    /* clone3() hides its flags from a filter, and the C library falls back on clone(). */
+    const struct sock_filter tail[] = {
         LOAD(instruction_pointer, 0),
         IF_EQUAL((uintptr_t)system_call_exit, 0, 2),
         LOAD(instruction_pointer, 4),
-        IF_EQUAL((uintptr_t)system_call_exit >> 32, LISTED + 2, 0),
+        IF_EQUAL((uintptr_t)system_call_exit >> 32, 10, 0),
         LOAD(nr, 0),
-        [HEAD + LISTED] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        IF_EQUAL(SYS_clone3, 0, 1),
+        RETURN(ERRNO | ENOSYS),
+        IF_EQUAL(SYS_clone, 0, 2),
+        LOAD(args[0], 0),
+        IF_ANY(CLONE_THREAD, 4, 3),
+        IF_EQUAL(SYS_mmap, 0, 2),
+        LOAD(args[3], 0),
+        IF_ANY(MAP_SHARED, 0, 1),
+        RETURN(TRAP),
+        RETURN(ALLOW),
     };
+    constexpr int HEAD = 3;
+    constexpr int LISTED = sizeof harmless / sizeof *harmless;
+    constexpr int TAIL = sizeof tail / sizeof *tail;
+    struct sock_filter code[HEAD + LISTED + TAIL] = {
+        LOAD(arch, 0), IF_EQUAL(SYSTEM_CALL_ARCH, 0, LISTED + TAIL - 1), LOAD(nr, 0)};
 
     for (unsigned index = 0; index < LISTED; index++)
-        code[HEAD + index] = (struct sock_filter)IF_EQUAL(harmless[index], LISTED - index, 0);
+        code[HEAD + index] =
+            (struct sock_filter)IF_EQUAL(harmless[index], LISTED - index + TAIL - 2, 0);
+    memcpy(code + HEAD + LISTED, tail, sizeof tail);
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-                 &(struct sock_fprog){HEAD + LISTED + 2, code}) == 0;
+                 &(struct sock_fprog){HEAD + LISTED + TAIL, code}) == 0;
 }
 
 void sandbox_enter(void)

@@ -96,3 +96,8 @@ void takeover_begin(void)
     ledger_each(adopt, nullptr);
     device_replace(takeover_call);
 }
+
+void takeover_join(void)
+{
+    simulator_adopt_thread(device);
+}

@@ -7,3 +7,6 @@ const char *takeover_prepare(void);
 
 /* In the trial. */
 void takeover_begin(void);
+
+/* In each of its other threads. */
+void takeover_join(void);

@@ -51,7 +51,7 @@ static bool waits_without_limit(const char *folder, pid_t pid, const char *threa
            call == SYS_pause;
 }
 
-static bool is_asleep(const char *folder, pid_t pid)
+bool deadlock_is_asleep(const char *folder, pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)pid);
     g_autoptr(GDir) threads = g_dir_open(path, 0, nullptr);
@@ -101,7 +101,7 @@ bool deadlock_holds(const char *folder, const struct recordings *recordings, con
 
         if (recording && waits_for_ranks(recording))
             a_rank_waits = true;
-        else if (is_asleep(folder, pid))
+        else if (deadlock_is_asleep(folder, pid))
             continue;
         else if (recording)
             return false;

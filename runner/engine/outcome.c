@@ -16,6 +16,18 @@ void outcome_free(struct outcome *outcome)
     g_free(outcome);
 }
 
+size_t outcome_size(const struct outcome *outcome)
+{
+    size_t size = strlen(outcome->out) + strlen(outcome->err);
+    GHashTableIter each;
+    void *bytes;
+
+    for (g_hash_table_iter_init(&each, outcome->files);
+         g_hash_table_iter_next(&each, nullptr, &bytes);)
+        size += g_bytes_get_size(bytes);
+    return size;
+}
+
 char *ending_text(int exit_status, int signal)
 {
     const char *name = sigabbrev_np(signal);

@@ -24,6 +24,7 @@ struct outcome {
     enum hang hang;                 /* if not HANG_NONE, the watchdog ended it */
     bool ran_out_of_time;           /* with `hang`: nothing proves that it would never have ended */
     bool needs_restart; /* forked, and chosen for comparison with a restart of the same trial */
+    bool refutes_forks; /* with that: a parent has ended unlike the clean run, so trust no fork */
     bool was_cut_off;   /* by an interrupt or the time budget */
     double duration_s;
     double quiet_s; /* the longest time without progress */
@@ -41,6 +42,9 @@ struct outcome {
 };
 
 void outcome_free(struct outcome *outcome);
+
+/* Roughly the memory that its output and files take. */
+size_t outcome_size(const struct outcome *outcome);
 
 /* Whether CTest would fail the test, or else whether the command did not exit with status 0. */
 static inline bool outcome_failed(const struct outcome *outcome)

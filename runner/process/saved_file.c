@@ -9,6 +9,13 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+static const double CLOCK_TICK_S = 0.02;
+
+static double seconds_of(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 static char *state_path(const char *store, uint64_t key)
 {
     return g_strdup_printf("%s/" FILE_STATE_FORMAT, store, key);
@@ -20,16 +27,22 @@ struct saved_file *saved_file_read(const char *store, uint64_t key)
     int source = open(name, O_RDONLY | O_CLOEXEC);
     struct file_state state;
     char path[PATH_MAX] = "";
-    bool is_whole = read(source, &state, sizeof state) == sizeof state &&
-                    state.path_bytes < sizeof path &&
-                    read(source, path, state.path_bytes) == state.path_bytes;
+    struct stat copy = {};
+    bool is_whole =
+        fstat(source, &copy) == 0 && read(source, &state, sizeof state) == sizeof state &&
+        state.path_bytes < sizeof path && read(source, path, state.path_bytes) == state.path_bytes;
 
     close(source);
     if (!is_whole || file_store_key(path) != key)
         return nullptr;
-    return g_memdup2(&(struct saved_file){g_strdup(path), g_steal_pointer(&name), state.status,
-                                          state.status, .key = key},
-                     sizeof(struct saved_file));
+    struct saved_file file = {g_strdup(path), g_steal_pointer(&name), state.status, state.status,
+                              .key = key};
+
+    /* A write in the same tick of the clock as the last one would not show in the file's times. */
+    if (S_ISREG(file.saved.st_mode) &&
+        seconds_of(copy.st_mtim) - seconds_of(file.saved.st_ctim) < CLOCK_TICK_S)
+        file.intact.st_size = -1;
+    return g_memdup2(&file, sizeof file);
 }
 
 void saved_file_free(struct saved_file *file)

@@ -1,19 +1,22 @@
 /* side_effects SCENARIO: a correct program whose error path touches something that a forked trial
- * would share with its host. Each run appends one line to `results`, in the current folder. */
+ * would share with its parent. Each run that gets to its end appends one line to cache/results. */
 #include <cuda_runtime_api.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static void append(const char *line)
 {
-    FILE *results = fopen("results", "a");
+    FILE *results = fopen("cache/results", "a");
 
     if (!results || fputs(line, results) < 0 || fclose(results) != 0)
         abort();
@@ -47,13 +50,34 @@ static bool late_input(void)
     return true;
 }
 
-static bool appends(void)
+/* Two descriptors share one offset, and the error path writes through both. */
+static bool logs(void)
 {
-    FILE *results = fopen("results", "a");
+    int log = open("log", O_RDWR | O_CREAT | O_EXCL, 0600), twin = dup(log);
+    char text[32] = "";
 
-    if (!results || fputs("buffered before the work\n", results) < 0 || !work())
+    dprintf(log, "start ");
+    if (!work()) {
+        dprintf(twin, "failed ");
+        dprintf(log, "badly");
+        if (pread(log, text, sizeof text - 1, 0) < 0 || strcmp(text, "start failed badly") != 0)
+            abort();
         fail();
-    return fclose(results) == 0;
+    }
+    dprintf(twin, "end");
+    return pread(log, text, sizeof text - 1, 0) > 0 && strcmp(text, "start end") == 0;
+}
+
+/* As pytest captures output. */
+static bool nameless_file(void)
+{
+    FILE *file = tmpfile();
+
+    if (!work()) {
+        fputs("failed", file);
+        fail();
+    }
+    return fseek(file, 0, SEEK_END) == 0 && ftell(file) == 0;
 }
 
 static bool temporary_file(void)
@@ -150,6 +174,98 @@ static bool idle_thread(void)
     return true;
 }
 
+static atomic_bool must_stop;
+
+static void *spin(void *)
+{
+    while (!must_stop)
+        free(malloc(100));
+    return nullptr;
+}
+
+/* It blocks every signal, and would notice a sleep that ended early. */
+static void *beat(void *)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    while (!must_stop)
+        if (usleep(2000) != 0 || poll(nullptr, 0, 1) != 0)
+            return "woken";
+    return nullptr;
+}
+
+static bool busy_threads(void)
+{
+    pthread_t spinner, beater;
+    void *complaint;
+
+    pthread_create(&spinner, nullptr, spin, nullptr);
+    pthread_create(&beater, nullptr, beat, nullptr);
+    usleep(20000);
+
+    bool has_worked = work();
+
+    must_stop = true;
+    pthread_join(spinner, nullptr);
+    pthread_join(beater, &complaint);
+    if (complaint)
+        abort();
+    if (!has_worked)
+        fail();
+    return true;
+}
+
+static void *work_and_tell(void *has_worked)
+{
+    *(bool *)has_worked = work();
+    return nullptr;
+}
+
+static bool calls_on_a_worker(void)
+{
+    pthread_t worker;
+    bool has_worked;
+
+    pthread_create(&worker, nullptr, work_and_tell, &has_worked);
+    pthread_join(worker, nullptr);
+    if (!has_worked)
+        fail();
+    return true;
+}
+
+static bool thread_on_failure(void)
+{
+    pthread_t reporter;
+
+    if (work())
+        return true;
+    sem_init(&is_done, 0, 1);
+    pthread_create(&reporter, nullptr, report_when_done, &(bool){});
+    pthread_join(reporter, nullptr);
+    exit(EXIT_FAILURE);
+}
+
+/* Its last failure is only logged. Trials take longer than it allows itself. */
+static bool own_deadline(void)
+{
+    struct timespec start, end;
+    void *memory;
+
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    if (!work()) {
+        usleep(400000);
+        fail();
+    }
+    if (cudaMalloc(&memory, 64) != 0)
+        fputs("no spare memory\n", stderr);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    if ((end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000 > 1500)
+        fail();
+    return true;
+}
+
 static void note_fork(void)
 {
     abort();
@@ -184,9 +300,13 @@ int main(int argc, char **argv)
         const char *name;
         bool (*run)(void);
     } scenarios[] = {
-        SCENARIO(late_input),    SCENARIO(appends),         SCENARIO(temporary_file),
-        SCENARIO(pinned_memory), SCENARIO(shared_memory),   SCENARIO(worker_thread),
-        SCENARIO(idle_thread),   SCENARIO(notices_nothing), SCENARIO(long_error_path),
+        SCENARIO(late_input),        SCENARIO(logs),
+        SCENARIO(own_deadline),      SCENARIO(nameless_file),
+        SCENARIO(busy_threads),      SCENARIO(thread_on_failure),
+        SCENARIO(calls_on_a_worker), SCENARIO(temporary_file),
+        SCENARIO(pinned_memory),     SCENARIO(shared_memory),
+        SCENARIO(worker_thread),     SCENARIO(idle_thread),
+        SCENARIO(notices_nothing),   SCENARIO(long_error_path),
     };
 
     for (size_t index = 0; argc == 2 && index < sizeof scenarios / sizeof *scenarios; index++)

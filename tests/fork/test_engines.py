@@ -1,4 +1,4 @@
-"""Both engines give the same verdicts and findings, and a fork never disturbs its host."""
+"""Both engines give the same verdicts and findings, and a fork never disturbs its parent."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -13,10 +13,12 @@ CORRECT = [source.stem for source in sorted((SWEEP_TESTS / "correct").iterdir())
 
 class Sweep:
     def __init__(self, product, engine, folder, *command, flags=()):
-        folder.mkdir()
+        (folder / "cache").mkdir(parents=True)
         (folder / "input").write_text("abcdef")
         flags = [f"--engine={engine}", "--json=report.json", *flags]
-        self.stderr = product.gpufault("sweep", *flags, "--", *command, cwd=folder).stderr
+        # What is written to a cache is not put back, so a test can read it afterwards.
+        options = {"cwd": folder, "env": {"CUDA_CACHE_PATH": folder / "cache"}}
+        self.stderr = product.gpufault("sweep", *flags, "--", *command, **options).stderr
         trials = json.loads((folder / "report.json").read_text())["trials"]
         self.folder = folder
         self.forked = sum(trial["engine"] == "fork" for trial in trials)
@@ -58,42 +60,63 @@ def test_engines_agree(product, both, name):
     ("scenario", "need"),
     [
         ("late_input", None),
+        ("logs", None),
+        ("nameless_file", None),
         ("idle_thread", None),
+        ("worker_thread", None),
+        ("busy_threads", None),
+        ("calls_on_a_worker", None),
+        ("thread_on_failure", None),
         ("notices_nothing", None),
-        ("appends", "to write a file"),
-        ("temporary_file", "system call"),
+        ("long_error_path", None),
+        ("temporary_file", "to remove or rename"),
         ("shared_memory", "memory that it does not have"),
         ("pinned_memory", "memory that it does not have"),
-        ("worker_thread", "another thread"),
     ],
 )
-def test_host_keeps_its_own_result(product, both, scenario, need):
+def test_parent_keeps_its_own_result(product, both, scenario, need):
     sweep = both(product.program("side_effects"), scenario, flags=["-j1"])
-    results = (sweep.folder / "results").read_text().splitlines()
+    results = (sweep.folder / "cache/results").read_text().splitlines()
     assert {verdict for verdict, _, _ in sweep.judgements.values()} == {"reported"}
-    assert "WRONG" not in results
-    assert results.count("right") == 3, "two clean runs and one host"
-    assert not list(sweep.folder.glob("temporary-*"))
+    assert set(results) == {"right"}
+    assert len(results) >= 3, "two clean runs and a parent"
+    assert {path.name for path in sweep.folder.iterdir()} == {"cache", "input", "report.json"}
     # The simulated device's pinned memory is private, so a trial may write it.
     if need and (scenario != "pinned_memory" or product.has_gpu):
         assert f"would need {need}" in sweep.stderr
     else:
-        assert sweep.forked == len(sweep.judgements)
+        assert sweep.forked == len(sweep.judgements), sweep.stderr
 
 
-def test_each_trial_s_writes_happen_once(product, both):
-    sweep = both(product.program("side_effects"), "appends", flags=["-j1"])
-    assert (sweep.folder / "results").read_text().count("buffered") == 3 + len(sweep.judgements)
+def test_program_that_notices_the_time_of_its_trials_is_restarted(product, both):
+    both(product.program("side_effects"), "own_deadline", flags=["-j1"])
 
 
-def test_trial_may_record_many_more_sites_than_its_host_has(product, both):
-    sweep = both(product.program("side_effects"), "long_error_path", flags=["-j1"])
-    assert sweep.forked == len(sweep.judgements)
+WRAPPERS = {
+    "sh": ["sh", "-c", "PROGRAM || exit 7"],
+    "sh with a log": ["sh", "-c", "PROGRAM > out; s=$?; cat out; exit $s"],
+    "env": ["env", "A=b", "sh", "-c", "exec PROGRAM"],
+    "timeout": ["timeout", "100", "sh", "-c", "exec PROGRAM"],
+    "cmake": ["cmake", "-P", "SCRIPT"],
+}
 
 
-def test_program_under_a_shell_is_restarted(product, both):
-    sweep = both("sh", "-c", f"{product.program('side_effects')} late_input || exit 7")
-    assert sweep.forked == 0
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_trials_fork_behind_a_wrapper(product, both, tmp_path, wrapper):
+    program = f"{product.program('bench_sites')} 5 1"
+    script = tmp_path / "run.cmake"
+    script.write_text(f"execute_process(COMMAND {program} COMMAND_ERROR_IS_FATAL ANY)")
+    words = [
+        w.replace("PROGRAM", program).replace("SCRIPT", str(script)) for w in WRAPPERS[wrapper]
+    ]
+    sweep = both(*words, flags=["--thorough"])
+    assert sweep.forked >= 0.9 * len(sweep.judgements), sweep.stderr
+
+
+@pytest.mark.parametrize("rest", ["|| true", "2>&1 | grep -q nothing; true", "2>&1 | cat"])
+def test_wrapper_that_hides_a_failure_is_not_mistaken(product, both, rest):
+    sweep = both("sh", "-c", f"{product.program('side_effects')} late_input {rest}")
+    assert "reported" not in {verdict for verdict, _, _ in sweep.judgements.values()}
 
 
 def test_output_before_the_fork_belongs_to_the_trial(product, both):

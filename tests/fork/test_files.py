@@ -90,7 +90,8 @@ def test_a_ctest_test_leaves_its_files_for_the_next(product, sweep, folder, tmp_
 
 
 def test_a_framework_s_cache_is_left_to_it(product, sweep, folder, tmp_path):
-    script = f"mkdir -p ~/.triton; echo >> ~/.triton/built; echo > ~/mine; {product.program('writes_files')}"
+    program = product.program("writes_files")
+    script = f"mkdir -p ~/.triton; echo >> ~/.triton/built; echo > ~/mine; {program}"
     sweep("sh", "-c", script, cwd=folder, env={"HOME": tmp_path}).assert_clean()
     assert (tmp_path / ".triton/built").exists()
     assert not (tmp_path / "mine").exists()
