@@ -6,6 +6,7 @@
 #include "model/intern.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* How many of a library's functions may lie between the user's line and the GPU call. */
 constexpr int ROUTE_DEPTH_LIMIT = 64;
@@ -155,12 +156,14 @@ static void step_take(struct search *search, const struct edge *edge, const stru
 
 static void edge_start(struct search *search, const struct edge *edge)
 {
-    const struct symbol *symbol = catalog_find_symbol(edge->callee_name, CUDA_13);
+    /* From CUDA 13, nvcc's stubs call the launch by way of a glue function of the same name. */
+    size_t glue = g_str_has_prefix(edge->callee_name, "__cudaLaunchKernel") ? strlen("__") : 0;
+    const struct symbol *symbol = catalog_find_symbol(edge->callee_name + glue, CUDA_13);
 
     if (symbol) {
         const struct function *function = symbol_function(symbol);
 
-        if (!(function->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS)))
+        if (!(function->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS | TRAIT_CANNOT_FAIL)))
             step_add(search, edge, route_keep(search, (struct route){.function = function}));
     } else if (edge->callee) {
         table_append(search->callers, GSIZE_TO_POINTER(edge->callee), edge);

@@ -209,26 +209,29 @@ static void print_others(const struct printer *printer, const struct group *grou
     }
 }
 
-/* A test framework prints the error first and a summary last; Python prints the error last. */
-void diagnostic_print_output(const struct printer *printer, const char *output)
+/* Prints the `first` lines and the `last`. */
+static void print_output(const struct printer *printer, const char *output, unsigned first,
+                         unsigned last)
 {
     g_autofree char *text = g_strstrip(text_printable(output));
     g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n", text, 0, 0);
     unsigned count = g_strv_length(lines);
-    bool is_cut = !printer->verbose && count > SHOWN_FIRST_LINES + SHOWN_LAST_LINES + 1;
+    bool is_cut = !printer->verbose && count > first + last + 1;
+    const char *label = "output:";
 
-    for (unsigned i = 0; i < count; i++) {
-        if (is_cut && i == SHOWN_FIRST_LINES) {
-            print_label(printer, "", "| ...");
-            i = count - SHOWN_LAST_LINES;
-        }
-
+    for (unsigned i = 0; i < count; i++, label = "") {
         g_autofree char *shown =
             printer->verbose ? g_strdup(lines[i]) : text_cut(lines[i], SHOWN_LINE_LENGTH);
-        g_autofree char *line = g_strconcat("| ", shown, nullptr);
+        g_autofree char *line = g_strconcat("| ", is_cut && i == first ? "..." : shown, nullptr);
 
-        print_label(printer, i == 0 ? "output:" : "", line);
+        if (!is_cut || i <= first || i >= count - last)
+            print_label(printer, label, line);
     }
+}
+
+void diagnostic_print_last_words(const struct printer *printer, const char *output)
+{
+    print_output(printer, output, 0, SHOWN_FIRST_LINES + SHOWN_LAST_LINES);
 }
 
 static void print_trial(const struct printer *printer, const struct trial *trial)
@@ -249,7 +252,8 @@ static void print_trial(const struct printer *printer, const struct trial *trial
 
         print_label(printer, i == 0 ? "ranks:" : "", text);
     }
-    diagnostic_print_output(printer, trial->output);
+    /* A test framework prints the error first and a summary last; Python prints the error last. */
+    print_output(printer, trial->output, SHOWN_FIRST_LINES, SHOWN_LAST_LINES);
 }
 
 void diagnostic_print_head(const struct printer *printer, const struct group *group)

@@ -27,5 +27,5 @@ void diagnostic_print_head(const struct printer *printer, const struct group *gr
 void diagnostic_print_body(const struct printer *printer, const struct summary *summary,
                            const struct group *group);
 
-/* What a program printed, with the middle left out if it is long. */
-void diagnostic_print_output(const struct printer *printer, const char *output);
+/* The end of what a program printed. */
+void diagnostic_print_last_words(const struct printer *printer, const char *output);

@@ -9,7 +9,7 @@ constexpr int CONTEXT_LINES = 4;
 constexpr int SHOWN_TRIALS = 20;
 constexpr unsigned SHOWN_SITES = 20;
 
-/* With more lines than this, a file's listing starts folded unless it has a finding. */
+/* With more lines than this, each file's listing starts folded. */
 constexpr unsigned OPEN_LINES = 200;
 
 /* The order of the bars: what was tested comes first. */
@@ -260,8 +260,7 @@ void html_write_files(GString *out, const struct summary *summary)
         struct span file = span_take(&rest);
 
         write_file_row(out, file, number);
-        write_file(listings, file, number,
-                   lines->len <= OPEN_LINES || file.states[COVERAGE_FINDING] > 0);
+        write_file(listings, file, number, lines->len <= OPEN_LINES);
     }
     g_string_append(out, "</table></div>\n<h2>Coverage by line</h2><p class=\"quiet\">Open a "
                          "marked line to see its trials.</p>\n");

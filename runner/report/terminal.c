@@ -79,7 +79,7 @@ static void print_unjudged(const struct printer *printer, const struct sweep *sw
                     verdict_names[trial->verdict]);
         printer_end_line(printer);
         if (count <= SHOWN_OUTPUTS || printer->verbose)
-            diagnostic_print_output(printer, trial->output);
+            diagnostic_print_last_words(printer, trial->output);
     }
     printer_put_hidden(printer, count, SHOWN_UNJUDGED, "such trials");
 }
@@ -114,7 +114,7 @@ static void print_gaps(const struct printer *printer, const struct sweep *sweep)
 
         print_incomplete(printer, ((const struct gap *)sweep->gaps->pdata[i])->message);
         if (run && (++outputs <= SHOWN_OUTPUTS || printer->verbose))
-            diagnostic_print_output(printer, run->output);
+            diagnostic_print_last_words(printer, run->output);
     }
     if (unmodelled)
         print_incomplete(printer, unmodelled);

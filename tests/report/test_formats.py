@@ -122,3 +122,78 @@ def test_the_page_shows_context_only_from_the_swept_source(report, sweep, tmp_pa
     assert "cudaMalloc(&solver->grid" in page.text
     assert ("line 11;" in page.text) != edited
     assert "line 25;" not in page.text
+
+
+def test_findings_with_one_cause_are_one_whatever_failed(report, large_sweep):
+    cause = {"message": "crashed here", "is_cause": True, "stack": [{"file": "a.c", "line": 9}]}
+    for index, trial in enumerate(large_sweep["trials"]):
+        kind = ("crashed", "bad-handle")[index % 2]
+        trial["findings"] = [{"kind": kind, "message": "m", "locations": [cause]}]
+    assert errors(report(large_sweep)) == ["a.c:9: error: m [bad-handle]"]
+
+
+def test_a_large_report_is_short_and_starts_with_what_to_fix(report, large_sweep):
+    lines = report(large_sweep).stdout.splitlines()
+    assert re.fullmatch(r"\d+ findings. Fix these first:", lines[0])
+    assert (
+        lines[1]
+        == "  1. src/nested/nested/nested/nested/nested/nested/nested/nested/part_26.cu:13 (crashed) it went crashed"
+    )
+    assert len(lines) < 200
+    assert any(line.startswith("      in: engine::run at src/") for line in lines)
+    assert not any("std::pair" in line for line in lines)
+    assert "std::pair" in report(large_sweep, "--verbose").stdout
+
+
+def test_paths_are_relative_from_a_build_folder(product, sweep, tmp_path):
+    (tmp_path / "build").mkdir()
+    (tmp_path / "a.json").write_text(json.dumps(sweep).replace("/src/solver/", f"{tmp_path}/src/"))
+    result = product.gpufault("report", "../a.json", cwd=tmp_path / "build")
+    assert errors(result)[0].startswith("../src/solver.c:27:5: ")
+
+
+def test_output_shows_the_error_before_a_frameworks_summary(report, sweep):
+    for trial in sweep["trials"]:
+        trial["output"] = (
+            "a_test.cpp:9: Failure\nout of memory\n" + "[ OK ] other\n" * 9 + "1 FAILED TEST"
+        )
+    text = report(sweep).stdout
+    assert "output: | a_test.cpp:9: Failure\n          | out of memory\n" in text
+    assert "| 1 FAILED TEST" in text
+
+
+def test_the_judges_rule_and_advice_are_in_every_format(report, sweep):
+    for trial in sweep["trials"]:
+        for finding in trial["findings"]:
+            finding.update(rule="the-rule", advice="the advice")
+    for flags in [], *([f"--{name}", "-"] for name in ("json", "junit", "sarif", "html")):
+        text = report(sweep, *flags).stdout
+        assert "the-rule" in text and "the advice" in text, flags
+
+
+def test_junit_names_outlast_an_edit_and_a_rebuild(report, sweep):
+    def names(document):
+        suite = ElementTree.fromstring(report(document, "--junit", "-").stdout)
+        return {case.get("name"): [part.tag for part in case] for case in suite.iter("testcase")}
+
+    before = names(sweep)
+    sweep["trials"].reverse()
+    for trial in sweep["trials"]:
+        trial["spec"] = re.sub(r"site=\w+", "site=0123456789ab", trial["spec"])
+        for frame in trial["stack"]:
+            frame.update({key: frame[key] + 40 for key in ("line", "offset") if key in frame})
+    assert names(sweep) == before
+
+
+def test_sarif_has_the_path_to_the_fault_and_no_accepted_finding(report, sweep, samples):
+    def results(*flags):
+        return json.loads(report(sweep, "--sarif", "-", *flags).stdout)["runs"][0]["results"]
+
+    steps = [
+        step["location"] for step in results()[0]["codeFlows"][0]["threadFlows"][0]["locations"]
+    ]
+    assert [step["physicalLocation"]["region"]["startLine"] for step in steps][:2] == [35, 27]
+    assert steps[1]["message"]["text"].startswith("cudaMemcpy returned")
+    assert [result["level"] for result in results("--accepted", samples / "accepted-1.json")] == [
+        "note"
+    ]

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+cudaError_t library_unused(float *values);
