@@ -34,8 +34,9 @@ SCENARIO(queued_behind_fault)
     inject("@launch:1:700:async");
     late_store<<<1, 1, 0, s>>>(nullptr);
     printf("  queued while the bad kernel runs:\n");
-    SHOW(cudaStreamAddCallback(
-        s, [](cudaStream_t, cudaError_t e, void *) { callback_status = e; }, nullptr, 0));
+    // clang-format off: the call's text is in the transcript
+    SHOW(cudaStreamAddCallback(s, [](cudaStream_t, cudaError_t e, void *) { callback_status = e; }, nullptr, 0));
+    // clang-format on
     SHOW(cudaLaunchHostFunc(s, [](void *) { host_function_ran = 1; }, nullptr));
     SHOW(cudaEventRecord(after, s));
     SHOW(cudaStreamWaitEvent(waiting, after));

@@ -17,9 +17,11 @@ int main(void)
 """
 
 
-@pytest.mark.parametrize("version", ["12.4", "13.2"])
+@pytest.mark.parametrize("version", ["12.4", "13.2", "toolkit"])
 def test_stripped_runtime_has_every_entry_point_but_one(product, tmp_path, version):
     archives = list(product.build.glob(f"runtimes/{version}/**/libcudart_static.a"))
+    if version == "toolkit":
+        archives = [product.setting("CUDA_cudart_static_LIBRARY")]
     if not archives:
         pytest.skip("scripts/test gets this runtime")
     (tmp_path / "main.c").write_text(PROGRAM)
