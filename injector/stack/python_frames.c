@@ -4,6 +4,8 @@
 #include "stack/python_layout.h"
 
 #include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/types.h>
 
@@ -26,10 +28,23 @@ static const char *pointer_at(const char *object, int offset)
     return *(const char *const *)(object + offset);
 }
 
+/* The agent refuses any word but "on" and "off". */
+static bool is_switched_on(void)
+{
+    static _Atomic enum { UNREAD, ON, OFF } choice;
+
+    if (choice == UNREAD) {
+        const char *word = secure_getenv("FAULT_PYTHON");
+
+        choice = word && strcasestr(word, "off") ? OFF : ON;
+    }
+    return choice == ON;
+}
+
 /* The calling thread's state, or NULL. */
 static const char *find_thread(const struct python_layout **layout)
 {
-    if (!&Py_Version || only_in_free_threaded_builds)
+    if (!&Py_Version || only_in_free_threaded_builds || !is_switched_on())
         return nullptr;
 
     size_t row = (Py_Version >> 16) - (3 << 8) - python_layouts[0].minor;

@@ -1,6 +1,7 @@
 /* Reads the calling thread's frames out of CPython, without the interpreter's lock: only the thread
  * itself changes them. There are none in a process without Python, in a version that
- * python_layout.h lacks, or in a free-threaded build. All of it may be used in a signal handler. */
+ * python_layout.h lacks, in a free-threaded build, or with FAULT_PYTHON=off. All of it may be used
+ * in a signal handler. */
 #pragma once
 
 #include <stddef.h>

@@ -27,6 +27,7 @@ __all__ = [
     "VerificationError",
     "arm",
     "calls",
+    "end_captures",
     "faults",
     "fired",
     "for_each_fault",
@@ -93,6 +94,11 @@ def arm(spec: str) -> None:
 def reset() -> None:
     """Drops the armed rules, the counts, and what faults left behind, such as a lost context."""
     library.gf_reset()
+
+
+def end_captures() -> None:
+    """Ends the graph captures that are open. reset() does not, as inject() may be used in one."""
+    library.gf_end_captures()
 
 
 def verify(checks: Check = Check.FIRED) -> None:

@@ -32,6 +32,7 @@ SIGNATURES = {
     "gf_arm": (c_bool, c_char_p),
     "gf_error": (c_char_p,),
     "gf_reset": (None,),
+    "gf_end_captures": (None,),
     "gf_simulated": (c_bool,),
     "gf_pause": (None,),
     "gf_resume": (None,),

@@ -42,7 +42,8 @@ def show_simulated_device() -> None:
 
 
 def importing() -> AbstractContextManager[object]:
-    os.environ.setdefault("XLA_PYTHON_CLIENT_ALLOCATOR", "platform")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_ALLOCATOR", "cuda_async")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     return nullcontext()
 
 

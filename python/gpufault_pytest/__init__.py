@@ -67,6 +67,7 @@ def gpu_faults() -> Iterator[ModuleType]:
     """The gpufault module, reset around the test, which fails if an armed rule never fires."""
     _gpufault().reset()
     yield _gpufault()
+    _gpufault().end_captures()
     _gpufault().reset()
 
 

@@ -1,4 +1,4 @@
-"""PyTorch, CuPy and JAX, unmodified: each line that makes an array gets the framework's own error."""
+"""PyTorch, CuPy and JAX, unmodified: each line that makes an array gets their own error."""
 
 import sys
 from pathlib import Path

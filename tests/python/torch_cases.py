@@ -57,7 +57,10 @@ def test_leaves_a_capture_open(gpu_faults):
 
 
 def test_next_test_is_unharmed(gpu_faults):
-    assert torch.ones(1 << 24, device="cuda")[-1].item() == 1
+    assert torch.ones(1 << 24).cuda()[-1].item() == 1
+    torch.randn(4, device="cuda")
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        torch.randn(4, device="cuda")
     torch.cuda.synchronize()
 
 
