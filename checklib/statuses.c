@@ -53,6 +53,7 @@ void gf_identify_status_(struct gf_failure *failure, enum gf_library_ library, u
     failure->code = (int)code;
     failure->name = "an unnamed status";
     /* The first match, since a deprecated second name comes later. */
+    /* NOLINTNEXTLINE(*ArrayBound): an empty name ends the text. */
     for (const struct status *status = statuses; *name; status++, name += strlen(name) + 1) {
         if (status->library == library && status->code == code) {
             failure->name = name;

@@ -49,7 +49,7 @@ static uint64_t answer(struct invocation *invocation)
 
         bool is_answered = fault_apply(invocation, &selection, &status);
 
-        rules_settle(&selection);
+        firing_settle(&selection);
         if (is_answered)
             return status;
     }
@@ -57,8 +57,10 @@ static uint64_t answer(struct invocation *invocation)
         return device_call(invocation);
     if (absence_answer(invocation, &status))
         return status;
-    if ((status = context_loss_status(&invocation->call)) ||
-        (status = memory_cap_reserve(invocation)))
+    status = context_loss_status(&invocation->call);
+    if (status == 0)
+        status = memory_cap_reserve(invocation);
+    if (status != 0)
         return failure_apply(invocation, status);
     if (nccl_async_answer(invocation, &status))
         return status;

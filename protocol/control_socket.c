@@ -26,6 +26,8 @@ int control_socket_listen(void)
     socklen_t length = control_socket_address(getpid(), &address);
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
+    if (listener < 0)
+        return -1;
     if (bind(listener, (struct sockaddr *)&address, length) == 0 && listen(listener, 8) == 0)
         return listener;
     close(listener);

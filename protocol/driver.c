@@ -3,7 +3,7 @@
 #include "catalog.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
+
 #include <unistd.h>
 
 bool driver_is_in_kernel(void)
@@ -23,9 +23,4 @@ bool driver_is_installed(void)
     /* The program must not find our failure in its own next dlerror(). */
     dlerror();
     return library && (!get_version || get_version(&version) != STATUS_CUDA_ERROR_STUB_LIBRARY);
-}
-
-bool driver_owns_thread(const char *name)
-{
-    return fnmatch("cuda-EvtHandlr\n", name, 0) == 0 || fnmatch("cuda0000???????\n", name, 0) == 0;
 }

@@ -7,6 +7,3 @@ bool driver_is_in_kernel(void);
 /* Whether any part is there, working or not. A stub library does not count. May load libcuda, but
  * does not initialise it. */
 bool driver_is_installed(void);
-
-/* Whether a thread is the driver's, by the text of its `comm` file. */
-bool driver_owns_thread(const char *name);

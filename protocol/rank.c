@@ -48,7 +48,8 @@ static unsigned ranks_shared_with(int pid)
         const char *name = strsep(&value, "=");
 
         for (int index = 0; value && index < LAUNCHER_COUNT; index++)
-            if (strcmp(name, launchers[index].rank) == 0 && atoi(value) == number_in(name))
+            if (strcmp(name, launchers[index].rank) == 0 &&
+                strtol(value, nullptr, 10) == number_in(name))
                 shared |= 1U << index;
     }
     free(entry);
@@ -66,7 +67,7 @@ static int parent_of(int pid)
         (void)!fgets(line, sizeof line, status);
         fclose(status);
     }
-    return strrchr(line, ')') ? atoi(strrchr(line, ')') + strlen(") S")) : 0;
+    return strrchr(line, ')') ? (int)strtol(strrchr(line, ')') + strlen(") S"), nullptr, 10) : 0;
 }
 
 /* Launchers nest in any order. The innermost is the one whose rank the nearest ancestor lacks. */

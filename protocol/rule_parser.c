@@ -171,8 +171,10 @@ static bool parse_error(struct rule *rule, const char *field, struct error *err)
 {
     if (field[0] == '\0')
         return true;
-    while (rule->error < RULE_ERROR_CODE && strcasecmp(field, error_words[rule->error]) != 0)
-        rule->error++;
+    rule->error = RULE_ERROR_CODE;
+    for (unsigned word = 0; word < RULE_ERROR_CODE; word++)
+        if (strcasecmp(field, error_words[word]) == 0)
+            rule->error = word;
     if (rule->error != RULE_ERROR_CODE)
         return narrow_to_word(rule, err);
     if (!(isalpha((unsigned char)field[0]) ? parse_error_name : parse_error_number)(rule, field,

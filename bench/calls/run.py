@@ -62,7 +62,7 @@ def calls(program: str, work: str, function: str, loaded: Environment, peer: Env
         }
         if peer:
             cases["CUPTI injector, rule that does not fire"] = (case("")[0], peer)
-        compare(f"{function} from {threads} thread(s)", "ns", cases)
+        compare(f"{function} from {threads} thread(s)", "ns", cases, 3 if work == "version" else 1)
 
 
 def start_up(command: list[str], loaded: Environment, runs: int) -> None:

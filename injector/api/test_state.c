@@ -33,7 +33,7 @@ void test_state_begin(void)
 
 void test_state_clear_faults(void)
 {
-    rules_await_faults();
+    firing_await_all();
     history_clear();
     absence_undo();
     context_loss_undo();

@@ -85,7 +85,8 @@ bool control_start(struct error *err)
     if (listener < 0 || fstat(listener, &status) != 0)
         return error_set(err, "cannot listen for new rules: %s", strerror(errno));
     listener_inode = status.st_ino;
-    if ((errno = start_thread()) != 0)
+    errno = start_thread();
+    if (errno != 0)
         return error_set(err, "cannot start the thread that takes new rules: %s", strerror(errno));
     notice("'gpufault set %d SPEC' changes this process's rules", getpid());
     return true;

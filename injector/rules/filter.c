@@ -67,7 +67,9 @@ void filter_gather(struct facts *facts, struct invocation *invocation, unsigned 
         facts->device = device_current();
     if (options & OPTION_SIZE)
         facts->bytes = call_size_bytes(&invocation->call);
-    if (options & OPTION_KERNEL && !(facts->kernel = find_kernel(invocation)))
+    if (options & OPTION_KERNEL)
+        facts->kernel = find_kernel(invocation);
+    if (!facts->kernel)
         facts->known &= ~OPTION_KERNEL;
     if (options & OPTION_SITE)
         facts->site = site_of(invocation);

@@ -1,14 +1,11 @@
 #include "rules/rules.h"
 
 #include "base/process.h"
-#include "hash.h"
 #include "intercept/routes.h"
-#include "rules/announce.h"
 #include "rules/filter.h"
 #include "rules/screen.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 constexpr int MAX_LIVE_RULES = COUNT_LIMIT;
 /* In `options_of`, beside the OPTION_* bits. */
@@ -23,25 +20,7 @@ static size_t rule_count;
 static atomic_uint options_of[FUNCTION_COUNT];
 static atomic_bool was_nested[FUNCTION_COUNT];
 
-static atomic_uint unsettled_faults;
-
 atomic_uint rules_pause_depth;
-
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
-static void restart(struct live_rule *live)
-{
-    count_restart(&live->count, 0);
-    live->fired = 0;
-    shortage_clear(&live->shortage);
-    live->start_ns = now_ns();
-}
 
 bool rules_have_room(const struct spec *spec, enum rule_origin replaced, struct error *err)
 {
@@ -90,7 +69,7 @@ static void add(struct spec *spec, enum rule_origin origin, struct function_set 
             .thread = pthread_self(),
         };
         count_open(&live->count);
-        restart(live);
+        firing_restart(live);
         screen_add_upsetting(&live->reach, live->rule.options);
         if (live->rule.options & OPTIONS_OF_SHORTAGE)
             shortage_add_functions(&live->reach);
@@ -152,87 +131,6 @@ bool rules_saw_nested(const struct rule *rule)
     return false;
 }
 
-/* Reading first keeps the cache line shared between threads. */
-static void raise_flag(atomic_bool *flag)
-{
-    if (!atomic_load_explicit(flag, memory_order_relaxed))
-        *flag = true;
-}
-
-/* Counts a matching call. Returns its number if it is to fail, and else 0. */
-static uint64_t count_match(struct live_rule *live)
-{
-    const struct rule *rule = &live->rule;
-    uint64_t number =
-        count_call(&live->count, &rule->trigger, hash_step(process_stream(), live->position));
-
-    if (live->tallied)
-        raise_flag(&live->tallied->has_matched);
-    return number > rule->after_calls &&
-                   (rule->after_ns == 0 || now_ns() - live->start_ns >= rule->after_ns)
-               ? number
-               : 0;
-}
-
-/* Returns which of the rule's faults this is, or 0 if it has had its share. */
-static uint64_t take_fault(struct live_rule *live)
-{
-    uint64_t limit = live->rule.options & OPTION_MAX ? live->rule.max_faults : UINT64_MAX;
-    uint64_t fired = live->fired;
-
-    while (fired < limit)
-        if (atomic_compare_exchange_weak(&live->fired, &fired, fired + 1))
-            return fired + 1;
-    return 0;
-}
-
-/* A delayed call is still under way after a reset, and then fails as any later call might. */
-static bool is_awaited(const struct selection *selection)
-{
-    return (selection->fault.sticky || selection->fault.deferred || selection->fault.lasts) &&
-           !(selection->options & (OPTION_DELAY | OPTION_HANG));
-}
-
-void rules_settle(const struct selection *selection)
-{
-    if (is_awaited(selection))
-        unsettled_faults--;
-}
-
-void rules_await_faults(void)
-{
-    while (unsettled_faults > 0)
-        sched_yield();
-}
-
-static bool fire(struct live_rule *live, struct invocation *invocation, uint64_t number,
-                 struct selection *selection)
-{
-    const struct function *function = call_function(&invocation->call);
-    const struct rule *rule = &live->rule;
-    uint64_t ordinal = take_fault(live);
-
-    if (ordinal == 0)
-        return false;
-    *selection = (struct selection){
-        .fault.error = rule_error_code(rule, function),
-        .fault.number = number,
-        .fault.sticky = rule_is_sticky(rule, function),
-        .fault.deferred = rule->options & (OPTION_ASYNC | OPTION_TRAP),
-        .fault.poisoned = rule->options & OPTION_POISON,
-        .fault.lasts = rule->options & OPTIONS_OF_SHORTAGE || rule_removes_device(rule, function),
-        .fault.kills = rule->options & OPTION_KILL,
-        .removes_device = rule_removes_device(rule, function),
-        .options = rule->options,
-        .delay_ns = rule->delay_ns,
-    };
-    if (is_awaited(selection))
-        unsettled_faults++;
-    shortage_begin(&live->shortage, rule->options, invocation);
-    announce_fault(live, invocation, &selection->fault, ordinal);
-    return true;
-}
-
 static bool is_screened(const struct invocation *invocation)
 {
     const struct hook *hook = &invocation->entry->hook;
@@ -268,8 +166,9 @@ bool rules_select(struct invocation *invocation, struct selection *selection)
         }
         if (!function_set_has(&live->rule.functions, function))
             continue;
+
         bool passes = filter_passes(live, &facts);
-        uint64_t number = passes ? count_match(live) : 0;
+        uint64_t number = passes ? firing_count(live) : 0;
 
         screening_add(&screening, live, passes);
         if (!passes)
@@ -277,7 +176,7 @@ bool rules_select(struct invocation *invocation, struct selection *selection)
         else if (number && has_fired)
             raise_flag(&live->was_overtaken);
         else if (number)
-            has_fired = fire(live, invocation, number, selection);
+            has_fired = firing_begin(live, invocation, number, selection);
     }
     /* The facts are those that the rules needed before they were locked. */
     if (is_screened(invocation) && options == options_of[function] &&
@@ -303,8 +202,8 @@ void rules_after_fork_in_child(void)
 {
     /* Threads that the child does not have may have been reading. */
     lock = (pthread_rwlock_t)UNLOCKED;
-    unsettled_faults = 0;
+    firing_after_fork_in_child();
     screen_forget_all();
     for (size_t index = 0; index < rule_count; index++)
-        restart(rules[index]);
+        firing_restart(rules[index]);
 }

@@ -1,15 +1,7 @@
 /* The rules in force, with their counters. Changing them needs LOCK_ROUTES. */
 #pragma once
 
-#include "rules/live_rule.h"
-
-/* A fault that is to be injected, with what it needs from a rule that may be gone by then. */
-struct selection {
-    struct fault fault;
-    bool removes_device;
-    unsigned options;
-    uint64_t delay_ns;
-};
+#include "rules/firing.h"
 
 [[nodiscard]] bool rules_have_room(const struct spec *spec, enum rule_origin replaced,
                                    struct error *err);
@@ -26,12 +18,6 @@ bool rules_saw_nested(const struct rule *rule);
 /* Counts the call for every rule that matches it. If one fires, announces that and fills
  * `selection`. */
 bool rules_select(struct invocation *invocation, struct selection *selection);
-
-/* Must follow, once the selected fault has left its state behind. */
-void rules_settle(const struct selection *selection);
-
-/* Waits until other threads' faults have done so, so that undoing that state is final. */
-void rules_await_faults(void);
 
 /* Has the first rule of the spec count as if it had seen this many calls. */
 void rules_count_earlier_calls(uint64_t calls);

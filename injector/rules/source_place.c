@@ -31,7 +31,8 @@ static atomic_bool is_prepared[SITE_LIMIT];
 
 #define LIBDW_FUNCTIONS(X)                                                                         \
     X(begin)                                                                                       \
-    X(end) X(get_units) X(haspc) X(child) X(siblingof) X(tag) X(attr) X(formudata) X(formstring)   \
+    X(end)                                                                                         \
+    X(get_units) X(haspc) X(child) X(siblingof) X(tag) X(attr) X(formudata) X(formstring)          \
         X(getsrc_die) X(lineno) X(linesrc) X(getsrcfiles) X(filesrc)
 #define DECLARE(name) typeof(dwarf_##name) *(name);
 #define FIND(name) dw.name = dlsym(library, "dwarf_" #name);
@@ -156,9 +157,11 @@ void source_place_prepare(const struct site *site)
 
 static bool path_matches(const char *glob, const char *path)
 {
-    for (const char *rest = path; fnmatch(glob, rest, 0) != 0; rest++)
-        if (!(rest = strchr(rest, '/')))
+    for (const char *rest = path; fnmatch(glob, rest, 0) != 0; rest++) {
+        rest = strchr(rest, '/');
+        if (!rest)
             return false;
+    }
     return path[0] != '\0';
 }
 

@@ -37,6 +37,7 @@ static bool check_patching(void)
 {
     void *page = (void *)((uintptr_t)check_patching & -(uintptr_t)getpagesize());
 
+    /* NOLINTNEXTLINE(*MmapWriteExec): the injector needs just this. */
     if (mprotect(page, 1, PROT_READ | PROT_WRITE | PROT_EXEC) == 0)
         return mprotect(page, 1, PROT_READ | PROT_EXEC) == 0;
     puts("Problem:   this system forbids changing code in memory, so nothing can be intercepted\n"

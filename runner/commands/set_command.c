@@ -40,6 +40,12 @@ static int run(char **operands, struct error *err)
     }
 
     int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    if (connection < 0) {
+        error_set(err, "cannot make a socket: %s", g_strerror(errno));
+        return -1;
+    }
+
     bool is_set = send_rules(connection, (pid_t)pid, operands[1], err);
 
     close(connection);
