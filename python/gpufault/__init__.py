@@ -27,11 +27,11 @@ __all__ = [
     "VerificationError",
     "arm",
     "calls",
-    "end_captures",
     "faults",
     "fired",
     "for_each_fault",
     "inject",
+    "isolated",
     "last_error",
     "live_resources",
     "no_kept_tensors",
@@ -96,9 +96,19 @@ def reset() -> None:
     library.gf_reset()
 
 
-def end_captures() -> None:
-    """Ends the graph captures that are open. reset() does not, as inject() may be used in one."""
-    library.gf_end_captures()
+@contextmanager
+def isolated() -> Iterator[None]:
+    """Resets around a test, and ends the graph captures that it leaves open.
+
+    reset() alone does not end them, because inject() may be used inside a capture.
+    """
+    with ExitStack() as stack:
+        for framework in frameworks.in_use():
+            stack.enter_context(framework.watching_captures())
+        stack.callback(reset)
+        stack.callback(library.gf_end_captures)
+        reset()
+        yield
 
 
 def verify(checks: Check = Check.FIRED) -> None:

@@ -34,6 +34,10 @@ def uncached() -> AbstractContextManager[object]:
     return replaced
 
 
+def watching_captures() -> AbstractContextManager[object]:
+    return nullcontext()
+
+
 def device_bytes(value: object) -> int:
     import cupy
 

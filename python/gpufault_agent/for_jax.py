@@ -52,6 +52,10 @@ def uncached() -> AbstractContextManager[object]:
     return importing()
 
 
+def watching_captures() -> AbstractContextManager[object]:
+    return nullcontext()
+
+
 def device_bytes(value: object) -> int:
     import jax
 

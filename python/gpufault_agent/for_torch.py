@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 LARGE_MODULES: tuple[str, ...] = ("torch", "torch._dynamo")
@@ -60,17 +60,59 @@ def uncached() -> Iterator[None]:
         ) -> object:
             if torch.cuda.is_current_stream_capturing():
                 return function(*arguments, **(options or {}))
-            pools.append(torch.cuda.MemPool())
-            with torch.cuda.use_mem_pool(pools[-1]):
+            # Not a MemPool, whose destructor aborts if it happens to run during a capture.
+            pool = torch.cuda.current_device(), torch.cuda.graph_pool_handle()
+            torch._C._cuda_beginAllocateCurrentThreadToPool(*pool)
+            try:
                 result = function(*arguments, **(options or {}))
-            # The pool of a call that raised stays, since emptying it could raise again.
-            pools.pop()
+            finally:
+                torch._C._cuda_endAllocateToPool(*pool)
+                torch._C._cuda_releasePool(*pool)
+            torch.cuda.empty_cache()
             return result
 
-    pools: list[Any] = []
     torch.cuda.init()
     with torch.autograd.set_multithreading_enabled(False), NewPoolForEachCall():
         yield
+
+
+def _forget_captures(pools: dict[Any, tuple[int, object]]) -> None:
+    """Tells the allocator and the random generator what only a successful capture_end() would."""
+    import torch
+
+    for graph, pool in pools.items():
+        graph.reset()
+        with suppress(RuntimeError):  # in newer releases, reset() has done it
+            torch._C._cuda_endAllocateToPool(*pool)
+    torch.cuda.set_stream(torch.cuda.default_stream())
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        torch.zeros(1, device="cuda")
+
+
+@contextmanager
+def watching_captures() -> Iterator[None]:
+    import torch
+
+    graph_class = torch.cuda.CUDAGraph
+    begin, end = graph_class.capture_begin, graph_class.capture_end
+    unfinished: dict[object, tuple[int, object]] = {}
+
+    def noted_begin(graph: object, pool: object = None, *more: object, **options: object) -> None:
+        pool = pool or torch.cuda.graph_pool_handle()
+        unfinished[graph] = torch.cuda.current_device(), getattr(pool, "id", pool)
+        begin(graph, pool, *more, **options)
+
+    def noted_end(graph: object) -> None:
+        end(graph)
+        unfinished.pop(graph, None)
+
+    graph_class.capture_begin, graph_class.capture_end = noted_begin, noted_end
+    try:
+        yield
+    finally:
+        graph_class.capture_begin, graph_class.capture_end = begin, end
+        if unfinished:
+            _forget_captures(unfinished)
 
 
 def device_bytes(value: object) -> int:

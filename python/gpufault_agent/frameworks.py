@@ -17,6 +17,9 @@ class Framework(Protocol):
     def uncached(self) -> AbstractContextManager[object]:
         """The same for one block, in a process that has been using the framework's cache."""
 
+    def watching_captures(self) -> AbstractContextManager[object]:
+        """Afterwards clears its own notes of graph captures that were ended without it."""
+
     def device_bytes(self, value: object) -> int:
         """The device memory behind `value` if it is one of the framework's arrays, else 0."""
 

@@ -65,10 +65,8 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def gpu_faults() -> Iterator[ModuleType]:
     """The gpufault module, reset around the test, which fails if an armed rule never fires."""
-    _gpufault().reset()
-    yield _gpufault()
-    _gpufault().end_captures()
-    _gpufault().reset()
+    with _gpufault().isolated():
+        yield _gpufault()
 
 
 def _calls() -> int:

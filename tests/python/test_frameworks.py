@@ -44,7 +44,7 @@ def test_unit_tests_work_under_plain_pytest(product, write, options):
     write("test_a.py", "import torch\nAVAILABLE = torch.cuda.is_available()")
     write("test_b.py", Path(__file__).with_name("torch_cases.py").read_text())
     ran = product.start(sys.executable, "-m", "pytest", "-p", "gpufault_pytest", **options)
-    assert (ran.returncode, "6 passed" in ran.stdout) == (0, True), ran.stdout + ran.stderr
+    assert (ran.returncode, "7 passed" in ran.stdout) == (0, True), ran.stdout + ran.stderr
 
 
 @pytest.mark.needs("cupy")

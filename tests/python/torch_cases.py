@@ -56,6 +56,11 @@ def test_leaves_a_capture_open(gpu_faults):
         GRAPHS[0].capture_begin()
 
 
+def test_spoils_a_capture(gpu_faults):
+    with pytest.raises(RuntimeError), torch.cuda.graph(torch.cuda.CUDAGraph()):
+        torch.ones(4, device="cuda").item()
+
+
 def test_next_test_is_unharmed(gpu_faults):
     assert torch.ones(1 << 24).cuda()[-1].item() == 1
     torch.randn(4, device="cuda")
