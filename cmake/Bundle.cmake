@@ -11,7 +11,23 @@ set_property(TARGET gpufault_cli gpufault_inject PROPERTY BUILD_WITH_INSTALL_RPA
 target_link_options(gpufault_cli PRIVATE LINKER:--disable-new-dtags)
 target_link_options(gpufault_inject PRIVATE LINKER:--disable-new-dtags)
 
+# The modules that the injector loads when a program needs them, such as the executor of kernels.
+set(module_files)
+foreach(folder ptx simulator)
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+        get_target_property(type ${target} TYPE)
+        if(type STREQUAL "MODULE_LIBRARY")
+            set_target_properties(${target} PROPERTIES
+                INSTALL_RPATH $ORIGIN/bundled BUILD_WITH_INSTALL_RPATH ON)
+            target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+            string(APPEND module_files " [[$<TARGET_FILE:${target}>]]")
+        endif()
+    endforeach()
+endforeach()
+
 install(CODE "
+    set(modules ${module_files})
     set(command [[$<TARGET_FILE:gpufault_cli>]])
     set(injector [[$<TARGET_FILE:gpufault_inject>]])
     set(destination \"\${CMAKE_INSTALL_PREFIX}/${bundled_dir}\")

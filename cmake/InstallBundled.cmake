@@ -1,7 +1,7 @@
-# Run at install time: copies the libraries that `command` and `injector` need into `destination`,
-# each under the name that is asked for, and with its licence.
+# Run at install time: copies the libraries that `command`, `injector` and `modules` need into
+# `destination`, each under the name that is asked for, and with its licence.
 
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${command} LIBRARIES ${injector}
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${command} LIBRARIES ${injector} MODULES ${modules}
     RESOLVED_DEPENDENCIES_VAR libraries
     PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so)")
 foreach(library IN LISTS libraries)

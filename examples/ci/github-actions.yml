@@ -17,7 +17,7 @@ env:
   PIPX_BIN_DIR: /usr/local/bin
   PACKAGES: >-
     ca-certificates git g++ pkg-config pipx libglib2.0-dev libjansson-dev libdw-dev
-    libzydis-dev
+    libzydis-dev libzstd-dev liblz4-dev
 
 jobs:
   build:
@@ -62,10 +62,10 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
-        # Status 1 means findings, on which the merged report decides.
+        # The merged report decides on findings, which are status 1, and on gaps.
         run: |
           .gpufault/bin/gpufault sweep --ctest build --shard "$SHARD/$SHARDS" \
-            --json "shard-$SHARD.json" || test $? -eq 1
+            --allow-incomplete --json "shard-$SHARD.json" || test $? -eq 1
       - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}

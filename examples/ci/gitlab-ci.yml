@@ -9,7 +9,7 @@
   before_script:
     - apt-get update
     - apt-get install -y ca-certificates git g++ pkg-config pipx
-      libglib2.0-dev libjansson-dev libdw-dev libzydis-dev
+      libglib2.0-dev libjansson-dev libdw-dev libzydis-dev libzstd-dev liblz4-dev
     # Ubuntu 24.04's GCC 13 can build gpufault, but its CMake is too old.
     - pipx install cmake
     - git clone --depth 1 "$GPUFAULT_GIT_URL" /tmp/gpufault
@@ -26,9 +26,14 @@
 
 gpufault-sweep:
   extends: .gpufault
+  variables:
+    GIT_DEPTH: 0 # --changed-since needs the history
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" || $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     # To fail on new findings only, add: --accepted gpufault-accepted.json
     - gpufault sweep --ctest build --junit gpufault.xml --html gpufault.html
+      ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--changed-since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"}
 
 gpufault-chaos:
   extends: .gpufault

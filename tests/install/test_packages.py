@@ -46,9 +46,17 @@ def succeed(product, tmp_path):
 
 @pytest.fixture
 def main_job(product, succeed):
+    """Fails one call, and sweeps a program whose kernel must run."""
+
     def run(command):
         words = ["--spec=cudaMalloc:3:2", product.program("steps_static"), *["malloc"] * 4]
         assert succeed(command, "run", *words) == "0 0 2 0 "
+        solver = product.build / "examples/07_sweep/solver"
+        assert succeed(command, "run", "--device=sim", "--", solver) == "first cell: 1\n"
+        assert "No findings" in succeed(command, "sweep", "--device=sim", "--", f"{solver}_fixed")
+        found = product.start(command, "sweep", "--device=sim", "--min-coverage=100", "--", solver)
+        assert found.returncode == 1
+        assert "[leak]" in found.stdout and "GPU calls tested (100%)" in found.stdout
 
     return run
 
@@ -59,12 +67,23 @@ def prefix(product, succeed, tmp_path):
     return (tmp_path / "first").rename(tmp_path / "moved")
 
 
+@pytest.fixture
+def commit(product):
+    head = product.start("git", "rev-parse", "HEAD", cwd=product.source)
+    if head.returncode != 0:
+        pytest.skip("needs a git checkout")
+    return head.stdout.strip()
+
+
 def toolkit_flag(product):
     return f"-DCMAKE_CUDA_COMPILER={product.setting('CMAKE_CUDA_COMPILER')}"
 
 
 def assert_self_contained(succeed, prefix):
-    for file in (prefix / "bin/gpufault", *prefix.glob("lib*/libgpufault.so")):
+    modules = list(prefix.glob("lib*/gpufault/lib*.so*"))
+    assert {"libgpufault_ptx.so", "libnvidia-ml.so.1"} <= {module.name for module in modules}
+    assert list(prefix.glob("lib*/gpufault/agent/sitecustomize.py"))
+    for file in (prefix / "bin/gpufault", *prefix.glob("lib*/libgpufault.so"), *modules):
         outside = [
             name
             for name, path in re.findall(r"(\S+) => (\S+)", succeed("ldd", file))
@@ -109,28 +128,28 @@ def test_tarball_and_deb(product, succeed, main_job, tmp_path):
 
     succeed("dpkg-deb", "--extract", deb, "root")
     main_job(tmp_path / "root/usr/bin/gpufault")
-    assert "libzydis" in succeed("dpkg-deb", "--field", deb, "Depends")
+    depends = succeed("dpkg-deb", "--field", deb, "Depends")
+    assert "libzydis" in depends and "libzstd" in depends
     assert not list(tmp_path.glob("root/**/bundled"))
 
 
-def test_wheel(product, succeed, main_job, tmp_path):
+def test_wheel_from_git(product, commit, succeed, main_job, tmp_path):
     succeed(sys.executable, "-m", "venv", "venv")
-    succeed("venv/bin/pip", "install", "--quiet", product.source, "pytest")
+    succeed("venv/bin/pip", "wheel", "--quiet", f"git+file://{product.source}@{commit}")
+    succeed("venv/bin/pip", "install", "--quiet", *tmp_path.glob("gpufault-*.whl"), "pytest")
     main_job(tmp_path / "venv/bin/gpufault")
     assert_self_contained(succeed, next(tmp_path.glob("venv/lib/*/*/gpufault/prefix")))
     (tmp_path / "test_user.py").write_text(PYTEST_USER)
     assert "never fired" in product.start("venv/bin/pytest", "test_user.py", cwd=tmp_path).stdout
 
 
-def test_fetch_content_from_git(product, succeed, tmp_path):
-    head = product.start("git", "rev-parse", "HEAD", cwd=product.source)
-    if head.returncode != 0:
-        pytest.skip("needs a git checkout")
+def test_fetch_content_from_git(product, commit, succeed, main_job, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(FETCHING_PROJECT)
-    flags = [f"-DSOURCE={product.source}", f"-DCOMMIT={head.stdout.strip()}"]
+    flags = [f"-DSOURCE={product.source}", f"-DCOMMIT={commit}"]
     succeed("cmake", "-B", "build", *flags, f"-DCUDAToolkit_ROOT={product.toolkit}")
     succeed("cmake", "--build", "build", "-j2")
     faulted = product.start(
         "ctest", "-V", cwd=tmp_path / "build", env={"FAULT_SPEC": "cudaMalloc:3:2"}
     )
     assert "cudaMalloc(&product, bytes) gave 2" in faulted.stdout
+    main_job(next(tmp_path.glob("build/**/bin/gpufault")))

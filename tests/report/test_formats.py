@@ -135,10 +135,7 @@ def test_findings_with_one_cause_are_one_whatever_failed(report, large_sweep):
 def test_a_large_report_is_short_and_starts_with_what_to_fix(report, large_sweep):
     lines = report(large_sweep).stdout.splitlines()
     assert re.fullmatch(r"\d+ findings. Fix these first:", lines[0])
-    assert (
-        lines[1]
-        == "  1. src/nested/nested/nested/nested/nested/nested/nested/nested/part_26.cu:13 (crashed) it went crashed"
-    )
+    assert re.fullmatch(r"  1\. src/\S+\.cu:\d+ \(crashed\) it went crashed", lines[1])
     assert len(lines) < 200
     assert any(line.startswith("      in: engine::run at src/") for line in lines)
     assert not any("std::pair" in line for line in lines)

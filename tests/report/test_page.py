@@ -42,7 +42,8 @@ CONTRASTS = """(() => {
 })()"""
 
 STICKING_OUT = """[...document.querySelectorAll("td, .tag, .text, summary, .diagnostic p")]
-  .filter(element => element.checkVisibility() && element.getBoundingClientRect().right > innerWidth)
+  .filter(element => element.checkVisibility())
+  .filter(element => element.getBoundingClientRect().right > innerWidth)
   .map(element => element.outerHTML).slice(0, 3)"""
 
 FOLLOW = """(async link => {
