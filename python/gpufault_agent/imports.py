@@ -18,7 +18,7 @@ class _Finder:
     ) -> ModuleSpec | None:
         if name not in self.hooks:
             return None
-        others = (finder for finder in sys.meta_path if finder is not self)
+        others = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
         spec = next(filter(None, (other.find_spec(name, path, target) for other in others)), None)
         # A script of the user's may have a framework's name, but it is no package.
         if not spec or not spec.origin or not spec.loader or not spec.parent:
