@@ -17,7 +17,7 @@ static int open_pipe(const char *folder, const char *name, int mode)
     char path[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    return open(path, mode | O_CLOEXEC);
+    return (int)SYSTEM_CALL(SYS_openat, AT_FDCWD, (long)path, mode | O_CLOEXEC);
 }
 
 static bool tell(enum fork_message_kind kind)

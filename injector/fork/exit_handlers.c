@@ -4,6 +4,7 @@
 #include "intercept/patch.h"
 #include "stack/unwind.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 typedef int registration(void (*handler)(void *), void *argument, void *module);
@@ -12,10 +13,13 @@ extern registration __cxa_atexit;
 
 static struct entry entry;
 
-static bool is_maths_library(const void *module)
+static bool only_frees_tables(const void *module)
 {
-    enum library_id library =
-        catalog_library_of_file(basename(code_place_of((uintptr_t)module).path));
+    const char *name = basename(code_place_of((uintptr_t)module).path);
+    enum library_id library = catalog_library_of_file(name);
+
+    if (fnmatch("libtorch_@(cpu|cuda|python).so", name, FNM_EXTMATCH) == 0)
+        return true;
 
     /* The program can tell when the runtime has gone, and the other two have peers to leave. */
     return library != LIBRARY_COUNT && library != LIBRARY_RUNTIME && library != LIBRARY_DRIVER &&
@@ -28,7 +32,7 @@ static int register_unless_spared(void (*handler)(void *), void *argument, void 
     static thread_local bool is_spared;
 
     if (module != last_module)
-        is_spared = is_maths_library(module);
+        is_spared = only_frees_tables(module);
     last_module = module;
     return is_spared ? 0 : ((registration *)entry.hook.original)(handler, argument, module);
 }

@@ -97,7 +97,6 @@ static void begin_trial(struct parent *parent, const struct process *process, un
         parent->trial_us = g_get_monotonic_time();
         parent->seemed_stuck = false;
         save_output(parent, process);
-        mkdir(parent->trial_folder, 0700);
     }
     answer(parent, is_wanted);
 }
@@ -173,7 +172,7 @@ static void end_trial(struct parent *parent, struct process *process, int wait_s
     if (parent->running.watchdog.timeout_s > 0)
         parent->running.watchdog.timeout_s += (double)pause_us / 1e6;
     answer(parent, true);
-    scratch_remove(parent->trial_folder);
+    scratch_empty(parent->trial_folder);
     listener->ended(trial, result, listener->data);
 }
 
@@ -248,7 +247,7 @@ static bool write_plan(struct parent *parent, const char *folder, const GArray *
 
     parent->trial_store = g_build_filename(folder, FORK_TRIAL_STORE, nullptr);
     parent->trial_folder = g_build_filename(folder, FORK_TRIAL_FOLDER, nullptr);
-    return (mkdir(folder, 0700) == 0 &&
+    return (mkdir(folder, 0700) == 0 && mkdir(parent->trial_folder, 0700) == 0 &&
             g_file_set_contents_full(path, plan->data, size, G_FILE_SET_CONTENTS_NONE, 0600,
                                      nullptr) &&
             (parent->messages = make_pipe(folder, FORK_MESSAGE_PIPE)) >= 0 &&

@@ -21,15 +21,22 @@ static char *folder;
 static pid_t owner, remover;
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
+                        int type G_GNUC_UNUSED, struct FTW *position)
 {
-    remove(path);
+    if (position->level > 0)
+        remove(path);
     return 0;
+}
+
+void scratch_empty(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 void scratch_remove(const char *path)
 {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    scratch_empty(path);
+    rmdir(path);
 }
 
 /* The folder stays if it holds the only copy of one of the user's files. */

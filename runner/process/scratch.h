@@ -10,5 +10,8 @@ const char *scratch_folder(struct error *err);
  * its files are put back. Free the path with g_free(). NULL after filling `err`. */
 char *scratch_make_store(struct error *err);
 
-/* Removes `path` and everything below it, without following links. */
+/* Removes everything below the folder `path`, without following links. */
+void scratch_empty(const char *path);
+
+/* And then the folder itself. */
 void scratch_remove(const char *path);

@@ -1,1 +1,0 @@
-gpufault_test_program(bench_sites SOURCES sites.c LIBRARIES CUDA::cudart)
