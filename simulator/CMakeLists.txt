@@ -42,3 +42,19 @@ install(TARGETS gpufault_nvml_stub
 # Whatever builds the injector builds what it loads.
 cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR}
     CALL add_dependencies gpufault_inject gpufault_nvml_stub)
+
+# The arithmetic of cuBLAS, which is loaded at its first use. BLIS is inside it and hidden, so that it
+# is neither a dependency of the packages nor mixed up with a BLAS of the program's own.
+find_library(BLIS_LIBRARY libblis.a PATH_SUFFIXES blis-serial REQUIRED)
+find_path(BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-serial blis REQUIRED)
+add_library(gpufault_blas MODULE libraries/algebra/solver/main.c)
+target_include_directories(gpufault_blas PRIVATE .)
+target_include_directories(gpufault_blas SYSTEM PRIVATE ${BLIS_INCLUDE_DIR})
+target_link_libraries(gpufault_blas PRIVATE ${BLIS_LIBRARY} m)
+target_link_options(gpufault_blas PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,-z,defs)
+gpufault_own_code(gpufault_blas)
+set_target_properties(gpufault_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPUFAULT_LIB_DIR}/gpufault)
+install(TARGETS gpufault_blas LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpufault)
+add_dependencies(gpufault_simulator gpufault_blas)
+file(REAL_PATH /usr/share/doc/libblis-serial-dev/copyright blis_licence)
+install(FILES ${blis_licence} TYPE DOC RENAME BLIS.copyright OPTIONAL)

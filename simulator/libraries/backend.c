@@ -1,4 +1,5 @@
 /* cuDNN's backend API. Every graph of operations has one engine, with no notes and no knobs. */
+#include "libraries/compute.h"
 #include "libraries/handle.h"
 
 enum { ATTRIBUTE = 1, REQUESTED = 3, COUNT, ELEMENTS };
@@ -47,4 +48,27 @@ int model_backend_attribute(struct request *request)
     default:
         return UNMODELLED;
     }
+}
+
+int model_backend_setting(struct request *request)
+{
+    struct library_descriptor *self = object_find(argument(request, 0), RESOURCE_DESCRIPTOR);
+    const uint64_t *addresses = argument_pointer(request, 4);
+
+    if (self && addresses &&
+        argument(request, ATTRIBUTE) == VALUE_CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS &&
+        argument_int(request, 3) > 0) {
+        handle_list_clear(&self->tensors);
+        handle_list_merge(&self->tensors, addresses, argument_int(request, 3));
+    }
+    return model_backend_checked(request);
+}
+
+/* A variant pack does not say which of its tensors are results. */
+int model_backend_execute(struct request *request)
+{
+    const struct library_descriptor *pack = object_find(argument(request, 2), RESOURCE_DESCRIPTOR);
+
+    return pack ? compute_nothing(request, pack->tensors.items, pack->tensors.count)
+                : model_compute(request);
 }

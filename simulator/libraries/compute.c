@@ -1,11 +1,18 @@
-/* Every library function that computes, or that sizes a computation. Each checks its handle and
- * descriptors, writes the outputs that a program's control flow depends on, and does no arithmetic.
- * The roles of catalog/traits/simulator.ini say which outputs those are. */
+/* Library functions that size a computation, or whose arithmetic is not done. Each checks its
+ * handle and descriptors, marks its results as not computed, and writes the outputs that a
+ * program's control flow depends on. The roles of catalog/traits/simulator.ini say which those are.
+ */
+#include "libraries/compute.h"
 #include "cuda/transfer.h"
+#include "libraries/algebra/cusparse.h"
+#include "libraries/algebra/elements.h"
 #include "libraries/handle.h"
 #include "state/adoption.h"
 #include "state/blocks.h"
 #include "state/bytes.h"
+#include "state/monitor.h"
+
+#include <stdlib.h>
 
 static bool is_written(const struct parameter *parameter)
 {
@@ -30,28 +37,12 @@ static uint64_t value_of(enum role role)
     }
 }
 
-static unsigned datatype_bytes(uint64_t datatype)
-{
-    switch (datatype) {
-    case VALUE_CUDA_R_16F:
-    case VALUE_CUDA_R_16BF:
-        return 2;
-    case VALUE_CUDA_R_64F:
-    case VALUE_CUDA_C_32F:
-        return 8;
-    case VALUE_CUDA_C_64F:
-        return 16;
-    default:
-        return 4;
-    }
-}
-
 /* An untyped result is followed by its datatype. */
 static unsigned result_bytes(const struct request *request, unsigned index)
 {
     unsigned size = request_parameter(request, index)->pointee_size;
 
-    return size ? size : datatype_bytes(argument(request, index + 1));
+    return size ? size : element_bytes(argument_int(request, index + 1));
 }
 
 /* A count or an index on the host that no role explains must not be left unwritten. */
@@ -95,11 +86,15 @@ static int write_result(const struct request *request, struct stream *stream, un
     unsigned element_size = value ? size : 1;
     enum memory_kind kind = block_classify(address, size);
 
-    if (stream && (kind == MEMORY_DEVICE || (stream->capture && kind != MEMORY_PAGEABLE))) {
+    /* cuSPARSE alone lets a capture have a result in the program's own memory. */
+    bool can_capture =
+        kind != MEMORY_PAGEABLE || call_function(request->call)->library == LIBRARY_CUSPARSE;
+
+    if (stream && (kind == MEMORY_DEVICE || (stream->capture && can_capture))) {
         struct transfer fill =
             transfer_fill(linear_region(address), linear_extent(size), value, element_size);
 
-        fill.to_is_known = true;
+        fill.to_is_known = kind != MEMORY_PAGEABLE;
         return stream_submit(stream, &fill.work);
     }
     adoption_miss();
@@ -107,18 +102,70 @@ static int write_result(const struct request *request, struct stream *stream, un
     return stream ? stream_await(stream) : 0;
 }
 
-/* What the library says when a capture refuses its work. Recorded for cuBLAS only. */
-static int refused(const struct request *request, bool is_launching)
-{
-    bool is_vector_kernel =
-        is_launching && symbol_find_role(request->call->symbol, ROLE_DIMENSION) < 0;
+struct marking {
+    struct work work;
+    const struct cause *cause;
+    bool marks_all;
+    uint64_t addresses[];
+};
 
-    return call_function(request->call)->library == LIBRARY_CUBLAS && !is_vector_kernel
-               ? STATUS_CUBLAS_STATUS_INTERNAL_ERROR
-               : request_library(request)->fatal;
+static const struct cause *cause_for(const struct request *request)
+{
+    return cause_of(REASON_LIBRARY, "the simulated device does not compute %s",
+                    function_name(call_function(request->call)));
 }
 
-static int answer(struct request *request, bool launches)
+static bool run_marking(struct work *work)
+{
+    const struct marking *marking = (struct marking *)work;
+
+    if (marking->marks_all)
+        uncomputed_mark_all(marking->cause);
+    else
+        uncomputed_mark_reachable(marking->addresses, work->size - sizeof *marking, marking->cause);
+    return true;
+}
+
+static bool is_result(const struct parameter *parameter)
+{
+    const char *name = catalog_text(parameter->name);
+    /* A list of outputs is itself constant. */
+    bool is_list = strstr(catalog_text(parameter->type), "*const[]") &&
+                   strncmp(catalog_text(parameter->type), "const", 5) != 0;
+
+    return (parameter->kind == PARAMETER_OUTPUT || is_list) && !strcasestr(name, "work") &&
+           !strcasestr(name, "buffer") && !strcasestr(name, "info");
+}
+
+/* Work that marks what the call would have written. The caller frees it. It may leave the monitor.
+ */
+static struct marking *marking_create(const struct request *request, const uint64_t *hidden,
+                                      size_t count)
+{
+    const struct function *function = call_function(request->call);
+    bool has_results = !adoption_has_begun() && !strstr(function_name(function), "_preprocess") &&
+                       !strstr(function_name(function), "_analysis");
+    struct handle_list outputs = {};
+    bool are_known = !has_results || function->library != LIBRARY_CUSPARSE ||
+                     sparse_list_outputs(request, &outputs);
+
+    handle_list_merge(&outputs, hidden, count);
+    for (unsigned index = 1; has_results && index < argument_count(request); index++)
+        if (is_result(request_parameter(request, index)))
+            handle_list_append(&outputs, argument(request, index));
+
+    size_t size = sizeof(struct marking) + outputs.count * sizeof *outputs.items;
+    struct marking *marking = heap_zeroed(size);
+
+    *marking = (struct marking){
+        {run_marking, size, VALUE_cudaGraphNodeTypeKernel}, cause_for(request), !are_known};
+    for (size_t index = 0; index < outputs.count; index++)
+        marking->addresses[index] = outputs.items[index];
+    handle_list_clear(&outputs);
+    return marking;
+}
+
+static int answer(struct request *request, struct work *launches)
 {
     const struct library_handle *handle = library_handle_of(request);
     int status = handle ? check_arguments(request) : library_handle_refusal(request);
@@ -129,26 +176,43 @@ static int answer(struct request *request, bool launches)
         return status;
     if (launches && !stream)
         return request_library(request)->fatal;
-    if (launches && stream_launch(stream, &(struct work){.size = sizeof(struct work)}))
-        return refused(request, true);
+    if (launches && stream_launch(stream, launches))
+        return library_capture_refusal(request, true);
     for (unsigned index = 0; index < argument_count(request); index++) {
         if (!is_written(request_parameter(request, index)) || !argument(request, index))
             continue;
+        if (launches && is_result(request_parameter(request, index)) &&
+            request_parameter(request, index)->role == ROLE_RESULT_ZERO) {
+            /* On the device it is marked, and so reads as zero. */
+            if (block_classify(argument(request, index), 1) == MEMORY_DEVICE &&
+                !adoption_has_begun())
+                continue;
+            uncomputed_announce_read(cause_for(request));
+        }
         /* Found anew each time, because writing a result may wait. */
         if (write_result(request, object_find(stream_handle, RESOURCE_STREAM), index))
-            return refused(request, false);
+            return library_capture_refusal(request, false);
     }
     return 0;
 }
 
+int compute_nothing(struct request *request, const uint64_t *hidden_outputs, size_t count)
+{
+    struct marking *marking = marking_create(request, hidden_outputs, count);
+    int status = answer(request, &marking->work);
+
+    free(marking);
+    return status;
+}
+
 int model_compute(struct request *request)
 {
-    return answer(request, true);
+    return compute_nothing(request, nullptr, 0);
 }
 
 int model_compute_query(struct request *request)
 {
-    return answer(request, false);
+    return answer(request, nullptr);
 }
 
 int model_workspace_estimate(struct request *request)

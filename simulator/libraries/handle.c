@@ -19,6 +19,26 @@ int library_handle_refusal(const struct request *request)
                                                             : library->bad_handle;
 }
 
+/* Recorded for cuBLAS only. */
+int library_capture_refusal(const struct request *request, bool is_launching)
+{
+    bool is_vector_kernel =
+        is_launching && symbol_find_role(request->call->symbol, ROLE_DIMENSION) < 0;
+
+    return call_function(request->call)->library == LIBRARY_CUBLAS && !is_vector_kernel
+               ? STATUS_CUBLAS_STATUS_INTERNAL_ERROR
+               : request_library(request)->fatal;
+}
+
+bool library_handle_has_device_scalars(const struct library_handle *handle)
+{
+    for (const struct setting *each = handle->settings;
+         each < handle->settings + HANDLE_SETTINGS && each->name; each++)
+        if (strcmp(each->name, "etPointerMode") == 0)
+            return each->value;
+    return false;
+}
+
 struct library_handle *library_handle_create(const struct request *request)
 {
     enum resource_kind kind = call_function(request->call)->acquires;
@@ -121,14 +141,20 @@ int model_handle_version(struct request *request)
     return status ? status : reply(request, 1, CARD_DRIVER_VERSION);
 }
 
+static void dispose_descriptor(void *descriptor)
+{
+    handle_list_clear(&((struct library_descriptor *)descriptor)->tensors);
+}
+
 int model_descriptor_create(struct request *request)
 {
     unsigned index = argument_count(request) - 1;
-    const struct object *descriptor;
+    struct object *descriptor;
 
     if (!argument(request, index))
         return request_library(request)->bad_value;
-    descriptor = object_create(RESOURCE_DESCRIPTOR, sizeof *descriptor, nullptr);
+    descriptor = object_create(RESOURCE_DESCRIPTOR, sizeof(struct library_descriptor), nullptr);
+    descriptor->dispose = dispose_descriptor;
     return reply(request, index, descriptor->handle);
 }
 

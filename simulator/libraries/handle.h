@@ -23,11 +23,23 @@ struct library_handle {
     } generator; /* for cuRAND */
 };
 
+/* A descriptor that the vendor cannot make without a device. */
+struct library_descriptor {
+    struct object object;
+    struct handle_list tensors; /* the addresses in a variant pack of cuDNN */
+};
+
 /* The handle in the call's first argument, or NULL. */
 struct library_handle *library_handle_of(const struct request *request);
 
 /* The status with which the library refuses a handle that is none. */
 int library_handle_refusal(const struct request *request);
+
+/* What the library says when a capture refuses its work, or else its wait for that work. */
+int library_capture_refusal(const struct request *request, bool is_launching);
+
+/* Whether its pointer mode puts scalars on the device. */
+bool library_handle_has_device_scalars(const struct library_handle *handle);
 
 /* Makes the handle that the call acquires, and stores it through the first argument. */
 struct library_handle *library_handle_create(const struct request *request);

@@ -1,0 +1,3 @@
+gpufault_test_program(algebra SOURCES algebra.c LIBRARIES CUDA::cudart_static CUDA::cublas CUDA::cublasLt CUDA::cusparse CUDA::cufft)
+
+gpufault_python_tests()
