@@ -184,11 +184,14 @@ static bool install_filter(void)
         RETURN(TRAP),
         RETURN(ALLOW),
     };
-    constexpr int HEAD = 3;
+    constexpr int HEAD = 4;
     constexpr int LISTED = sizeof harmless / sizeof *harmless;
     constexpr int TAIL = sizeof tail / sizeof *tail;
+    /* The first load keeps the kernel from working out each call's answer beforehand, which would
+     * take longer than most trials spend in the filter. */
     struct sock_filter code[HEAD + LISTED + TAIL] = {
-        LOAD(arch, 0), IF_EQUAL(SYSTEM_CALL_ARCH, 0, LISTED + TAIL - 1), LOAD(nr, 0)};
+        LOAD(instruction_pointer, 0), LOAD(arch, 0),
+        IF_EQUAL(SYSTEM_CALL_ARCH, 0, LISTED + TAIL - 1), LOAD(nr, 0)};
 
     for (unsigned index = 0; index < LISTED; index++)
         code[HEAD + index] =

@@ -75,6 +75,15 @@ static bool waits_for_ranks(const struct recording *recording)
     return false;
 }
 
+/* Such a process may be a rank that is still starting. */
+static bool is_running(pid_t pid)
+{
+    g_autofree char *thread = g_strdup_printf("%d", (int)pid);
+    g_autofree char *status = task_file(pid, thread, "status");
+
+    return strstr(status, "State:\tR") || strstr(status, "State:\tD");
+}
+
 /* The processes that a GPU process runs under. They may poll it, but cannot wake it. */
 static GHashTable *launchers_of(const struct recordings *recordings)
 {
@@ -103,7 +112,8 @@ bool deadlock_holds(const char *folder, const struct recordings *recordings, con
             a_rank_waits = true;
         else if (deadlock_is_asleep(folder, pid))
             continue;
-        else if (recording)
+        else if (recording ||
+                 (!g_hash_table_contains(launchers, GINT_TO_POINTER(pid)) && is_running(pid)))
             return false;
         else if (!g_hash_table_contains(launchers, GINT_TO_POINTER(pid)))
             a_bystander_is_awake = true;

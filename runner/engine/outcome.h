@@ -27,7 +27,8 @@ struct outcome {
     bool refutes_forks; /* with that: a parent has ended unlike the clean run, so trust no fork */
     bool was_cut_off;   /* by an interrupt or the time budget */
     double duration_s;
-    double quiet_s; /* the longest time without progress */
+    double quiet_s;       /* the longest time without progress */
+    double later_quiet_s; /* the same, from the first GPU call on */
 
     char *out, *err; /* what the program printed, less the middle if that was long */
     char *injector;  /* the injector's own lines */

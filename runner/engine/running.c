@@ -124,6 +124,8 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .was_cut_off = process->killed && !watchdog->hang,
         .duration_s = process->elapsed_s,
         .quiet_s = MAX(watchdog->longest_quiet_s, process->elapsed_s - watchdog->progress_s),
+        .later_quiet_s =
+            MAX(watchdog->longest_later_quiet_s, process->elapsed_s - watchdog->progress_s),
         .out = output_text(&process->out),
         .err = output_text(&process->err),
         .injector = g_strdup(process->err.injector ? process->err.injector->str : ""),

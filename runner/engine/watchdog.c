@@ -8,7 +8,7 @@ static const double STUCK_S = 2, QUIET_S = 8, LOOK_INTERVAL_S = 0.25, TIME_FOR_S
 
 struct time_limits time_limits_for(const struct outcome *clean, double timeout_s)
 {
-    struct time_limits limits = {.stuck_s = STUCK_S + 3 * clean->quiet_s,
+    struct time_limits limits = {.stuck_s = STUCK_S + 3 * clean->later_quiet_s,
                                  .quiet_s = QUIET_S + 10 * clean->quiet_s,
                                  .progress_limit = 100,
                                  .overtime_s = 10 * clean->duration_s,
@@ -126,6 +126,9 @@ void watchdog_poll(struct watchdog *watchdog, struct process *process)
     double quiet_s = process->elapsed_s - watchdog->progress_s;
 
     watchdog->longest_quiet_s = MAX(watchdog->longest_quiet_s, quiet_s);
+    /* A run is not stuck before its fault, so a long start, as of Python, is no reason to wait. */
+    if (watchdog->at_progress.progress > 0)
+        watchdog->longest_later_quiet_s = MAX(watchdog->longest_later_quiet_s, quiet_s);
     if (watchdog->timeout_s > 0 && process->elapsed_s > watchdog->timeout_s) {
         watchdog->timed_out = true;
         look_closely(watchdog, process, pulse, true);

@@ -31,7 +31,7 @@ struct watchdog {
     bool timed_out;
     enum hang hang;
     bool is_proven; /* that it would never have ended */
-    double longest_quiet_s;
+    double longest_quiet_s, longest_later_quiet_s;
 
     struct pulse at_progress, at_look;
     uint64_t printed_at_look;
