@@ -17,7 +17,7 @@ include(GNUInstallDirs)
 include(cmake/Build.cmake)
 include(cmake/Layers.cmake)
 
-foreach(folder catalog binary protocol ptx simulator injector runner checklib)
+foreach(folder catalog binary protocol ptx simulator injector runner checklib python)
     add_subdirectory(${folder})
 endforeach()
 

@@ -24,7 +24,7 @@
 /* Past any of these but the first, a recording is marked incomplete. */
 constexpr int STACK_LIMIT = 128; /* frames; the outer ones are left off */
 constexpr int SITE_LIMIT = 1 << 16;
-constexpr int MODULE_LIMIT = 1024;
+constexpr int MODULE_LIMIT = 8192; /* each Python function is one: see python_code.h */
 constexpr int THREAD_LIMIT = 4096; /* that have made a GPU call and are still alive */
 constexpr int RECORDING_LIMIT_BYTES = 64 << 20;
 
@@ -33,6 +33,21 @@ constexpr int SITE_ID_BITS = 48;
 /* No retry that is meant to end fails this often in a row. A forked trial that gets there is
  * restarted, since only the watchdog can judge it. */
 constexpr int ENDLESS_FAILURES = 1000;
+
+/* A process writes these lines to the command's own output streams, before its first work and at
+ * its first fault. They tell results from a banner, and a message from what came before it. */
+#define WORK_MARK "gpufault: @work\n"
+#define FAULT_MARK "gpufault: @fault\n"
+
+enum work_kind {
+    WORK_LAUNCH,
+    WORK_COPY,
+    WORK_COLLECTIVE,
+    WORK_COMPUTE,
+    WORK_ORDERING,   /* a wait, or another call that later work depends on */
+    WORK_ALLOCATION, /* counts as work only in a program that does no other */
+    WORK_KIND_COUNT
+};
 
 struct recording_header {
     uint64_t magic;
@@ -47,6 +62,12 @@ struct recording_header {
     _Atomic uint64_t failures;
     _Atomic uint64_t last_work_order; /* of the latest call that put work on the device */
     _Atomic uint64_t progress;        /* counts such calls, and new sites */
+
+    _Atomic uint64_t work[WORK_KIND_COUNT]; /* the calls of each kind that succeeded */
+    _Atomic uint64_t needed_calls; /* of those kinds but the last, whether or not they succeeded */
+    _Atomic uint32_t
+        read_uncomputed;   /* the simulated device gave it a value that nothing computed */
+    uint32_t knows_owners; /* `ownerless` has been counted */
 
     uint32_t exited; /* through exit(), or by returning from main() */
     int32_t exit_status;
@@ -89,23 +110,32 @@ struct site_counts {
     uint64_t calls;
     uint64_t failures; /* injected or not */
     uint64_t first_order, last_order;
-    uint64_t successes_after_fault;
+    uint64_t calls_after_fault, successes_after_fault, failures_after_fault;
+    uint64_t smaller_retries; /* allocations that failed after a larger one had */
 
     /* Resources, and also captures, groups and switches of device, that were begun here. A release
      * that failed counts as one. */
     uint64_t acquired, released;
-    uint64_t reset; /* destroyed with their context */
+    uint64_t reset;     /* destroyed with their context */
+    uint64_t ownerless; /* live when exit() was called, and nothing in the program led to them */
 
+    int64_t most_pops;    /* of contexts by the thread, less its pushes, after a call here */
     uint64_t devices;     /* a bit for each that was current after a call */
     uint64_t early_query; /* the first call, from 1, that could have answered "not ready" */
 };
 
 constexpr int SITE_SAVED_DEVICE = 1; /* it switched device just after asking for the current one */
 constexpr int SITE_RESTORES_DEVICE = 2; /* it undid such a switch */
+constexpr int SITE_OBSERVES = 4;        /* it is where the failure of earlier work would show */
+constexpr int SITE_HAS_PEERS = 64;      /* a collective whose communicator has other members */
+constexpr int SITE_IN_CAPTURE = 32;     /* its first call came while a stream was being captured */
+constexpr int SITE_AFTER_FAULT = 8;     /* `events` holds only those since the first fault */
+constexpr int SITE_IN_HANDLER = 16; /* Python was handling an exception at a call after a fault */
 
 struct site_record {
     struct record record;
     uint64_t id;
+    uint32_t index; /* in the injector's table */
     uint16_t function;
     uint16_t depth;
     _Atomic uint16_t flags;
@@ -124,31 +154,34 @@ struct thread_record {
     uint64_t last_collective; /* a site */
 };
 
-/* Only the first event of each kind at each site is recorded. */
+/* Only the first event of each kind at each site is recorded, and the first after a fault. */
 enum event_kind {
-    EVENT_FAULT,         /* `code` was injected; `detail` has FAULT_* bits */
-    EVENT_FAILURE,       /* the call itself failed with `code` */
+    EVENT_FAULT,         /* `code` was injected; `detail` has FAULT_* and STATUS_* bits */
+    EVENT_FAILURE,       /* the call itself failed with `code`; after a fault, with STATUS_* bits */
     EVENT_CHECKED,       /* a check macro saw this call fail */
     EVENT_RESUMED,       /* after a fault here, the same thread put work on the device */
-    EVENT_SLOT_READ,     /* a last-error function gave `code`, which `other` had left; `detail` says
-                                whether work was put on the device in between */
+    EVENT_SLOT_READ,     /* a last-error function gave `code`, which `other` had left; `detail` has
+ SLOT_AFTER_WORK and STATUS_* bits */
     EVENT_TEXT,          /* the text of `code` was asked for, after `other` had failed with it */
     EVENT_WRONG_TEXT,    /* the text of `code` was asked for, which is not how `other` failed */
     EVENT_USED_OUTPUT,   /* it was given what the failed call `other` had left in its output */
     EVENT_USED_RELEASED, /* it was given a resource of kind `detail` that `other` had released */
-    EVENT_UNMODELLED,    /* the simulated device does not model it */
+    EVENT_USED_UNKNOWN, /* it refused to release a resource of kind `detail` that nobody acquired */
+    EVENT_UNMODELLED,   /* the simulated device does not model it */
     EVENT_KIND_COUNT
 };
 
 constexpr int FAULT_STICKY = 1;
 constexpr int FAULT_DEFERRED = 2;
-constexpr int FAULT_STATUS_DROPPED = 4; /* no path through the caller's code reads the status */
-constexpr int FAULT_STATUS_TESTED = 8;  /* the caller's code compares it at once */
-constexpr int FAULT_STATUS_STORED =
-    16; /* it goes into a variable that the code does not name again */
-/* From this bit up, after a site's first call: the outermost frame, from 1, that is in a loop.
- */
-constexpr int FAULT_LOOP_SHIFT = 8;
+constexpr int FAULT_LASTING = 4; /* later calls fail too, as when memory stays short */
+constexpr int FAULT_KILLS = 8;
+constexpr int STATUS_DROPPED = 16;   /* no path through the caller's code reads the status */
+constexpr int STATUS_TESTED = 32;    /* the caller's code compares it at once */
+constexpr int STATUS_STORED = 64;    /* it goes into a variable that the code does not name again */
+constexpr int SLOT_AFTER_WORK = 128; /* work was put on the device since the failure */
+
+/* How many frames are searched for a caller that drops a result. */
+constexpr int DROP_DEPTH_LIMIT = 16;
 
 struct event_record {
     struct record record;
@@ -159,6 +192,9 @@ struct event_record {
     uint64_t call; /* which of its site's calls this was, from 1 */
     int32_t code;
     uint32_t detail;
+    uint16_t dropping_frames; /* a bit for each frame that never reads the result of its call */
+    uint8_t passing_frames;   /* how many leave the status in place as they return */
+    uint8_t loop_frame; /* after a site's first call: the outermost frame, from 1, in a loop */
 };
 
 enum stack_cause { STACK_AT_EXIT, STACK_AT_SIGNAL, STACK_ON_REQUEST };
@@ -176,6 +212,9 @@ static inline bool function_does_work(const struct function *function)
 {
     return function->traits & (TRAIT_LAUNCH | TRAIT_COPY | TRAIT_COLLECTIVE | TRAIT_COMPUTE);
 }
+
+/* WORK_KIND_COUNT if a call of `function` is none. */
+enum work_kind function_work_kind(const struct function *function);
 
 /* Whether `path` is the C library or its loader. */
 bool module_is_c_library(const char *path);

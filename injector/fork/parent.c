@@ -13,6 +13,7 @@
 #include "fork/takeover.h"
 #include "fork/threads.h"
 #include "record/file.h"
+#include "record/record.h"
 #include "rules/rules.h"
 #include "stack/site.h"
 

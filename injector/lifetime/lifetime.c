@@ -95,10 +95,11 @@ void lifetime_start(void)
         configuration_ask(settings->control ? WATCH_FIRST_CALL : 0);
     if (settings->memory_bytes || (process_tally && process_tally->checks_leaks))
         configuration_ask(WATCH_RESOURCES);
-    if (settings->record)
+    if (settings->record) {
+        record_prepare();
         configuration_ask(WATCH_RESOURCES | WATCH_ALL);
-    if (settings->record)
         changes_follow(settings->record);
+    }
     if (settings->record && settings->fork)
         parent_start(settings->fork);
     load_rules();

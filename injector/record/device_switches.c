@@ -10,8 +10,13 @@ static bool device_restore(struct thread_state *thread, int device, struct site_
             continue;
         if (undone->site->flags & SITE_SAVED_DEVICE)
             site->flags |= SITE_RESTORES_DEVICE;
-        while (thread->switch_count > index)
-            count_one(&thread->switches[--thread->switch_count].site->counts.released);
+        while (thread->switch_count > index) {
+            struct site_record *switched =
+                entries_current(thread->switches[--thread->switch_count].site);
+
+            if (switched)
+                entries_count_held(switched, &switched->counts.released);
+        }
         return true;
     }
     return false;
@@ -29,7 +34,7 @@ static void device_set(struct thread_state *thread, int device, struct site_reco
     if (!device_restore(thread, device, site) && succeeded &&
         thread->switch_count < OPEN_SWITCH_LIMIT) {
         thread->switches[thread->switch_count++] = (struct device_switch){site, thread->device};
-        count_one(&site->counts.acquired);
+        entries_count_held(site, &site->counts.acquired);
         if (thread->knows_device)
             site->flags |= SITE_SAVED_DEVICE;
     }
@@ -43,6 +48,11 @@ void device_switches_note(struct thread_state *thread, const struct call *call,
 {
     unsigned function = call->symbol->function;
 
+    thread->pops +=
+        (function == FN_cuCtxPopCurrent) - (function == FN_cuCtxPushCurrent && succeeded);
+    if (function == FN_cuCtxPopCurrent &&
+        (site->counts.calls == 1 || thread->pops > site->counts.most_pops))
+        site->counts.most_pops = thread->pops;
     if (function == FN_cudaGetDevice)
         thread->knows_device = true;
     else if (function == FN_cudaSetDevice)

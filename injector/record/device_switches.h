@@ -1,4 +1,5 @@
-/* Counts each switch of the current device at the site that made it, as a resource is counted. */
+/* Counts each switch of the current device at the site that made it, as a resource is counted,
+ * and follows how deep the stack of contexts is. */
 #pragma once
 
 #include "record/entries.h"

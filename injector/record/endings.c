@@ -1,7 +1,9 @@
 #include "record/endings.h"
 
+#include "intercept/patch.h"
 #include "record/file.h"
-#include "stack/unwind.h"
+#include "record/owners.h"
+#include "stack/python_stack.h"
 
 #include <errno.h>
 #include <stdio_ext.h>
@@ -13,6 +15,8 @@ constexpr int REQUESTED_STACK_LIMIT = 64;
 
 static const int fatal_signals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 static struct sigaction program_actions[NSIG];
+static sigset_t watched;
+static struct entry sigaction_entry;
 
 /* std::uncaught_exceptions(), in a program that has a C++ runtime. */
 extern int uncaught_exceptions(void) __asm__("_ZSt19uncaught_exceptionsv") __attribute__((weak));
@@ -31,6 +35,10 @@ static bool add_frame(const struct unwound_frame *frame, void *data)
     /* What comes before the interrupted instruction is this handler. */
     if (frame->exact && stack->cause != STACK_AT_EXIT && !(stack->frames[0].flags & FRAME_EXACT))
         stack->depth = 0;
+    /* The C library's exit() is entered through one of ours. */
+    if (stack->cause == STACK_AT_EXIT &&
+        code_place_of(frame->address).bias == code_place_of((uintptr_t)add_frame).bias)
+        return true;
     recorded.flags = (frame->exact ? FRAME_EXACT : 0) |
                      (unwind_frame_forbids_exceptions(frame) ? FRAME_FORBIDS_EXCEPTIONS : 0);
     stack->frames[stack->depth] = recorded;
@@ -46,7 +54,7 @@ static void stack_take(struct stack_record *stack, enum stack_cause cause)
     stack->depth = 0;
     stack->frames[0].flags = 0;
     recording_commit(&stack->record, RECORD_STACK);
-    unwind_stack(add_frame, stack);
+    python_stack_unwind(add_frame, stack);
 }
 
 static void on_process_exit(int status, void *)
@@ -112,6 +120,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
 
+    if (number == SIGSEGV || number == SIGBUS)
+        owners_abandon_search();
     if (is_recording())
         note_fatal_signal(number);
     errno = saved_errno;
@@ -138,25 +148,53 @@ static void on_stack_request(int number, siginfo_t *info, void *context)
         pause();
 }
 
+static int set_real_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return (sigaction_entry.hook.original && !sigaction_entry.problem
+                ? (typeof(sigaction) *)sigaction_entry.hook.original
+                : sigaction)(number, action, old);
+}
+
+/* Puts `handler` in front of the program's own action. */
 static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
-    struct sigaction *old = &program_actions[number];
-
-    sigaction(number, nullptr, old);
-
+    const struct sigaction *own = &program_actions[number];
     struct sigaction action = {
         .sa_sigaction = handler,
-        .sa_mask = old->sa_mask,
-        .sa_flags = SA_SIGINFO | SA_ONSTACK | (old->sa_flags & (SA_NODEFER | SA_RESTART)),
+        .sa_mask = own->sa_mask,
+        .sa_flags = SA_SIGINFO | SA_ONSTACK | (own->sa_flags & (SA_NODEFER | SA_RESTART)),
     };
 
-    sigaction(number, &action, nullptr);
+    set_real_action(number, &action, nullptr);
+}
+
+/* A crash handler that the program installs later must not hide a crash either. */
+static int on_sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    if (hook_thread.depth > 0 || sigismember(&watched, number) != 1)
+        return set_real_action(number, action, old);
+
+    struct sigaction earlier = program_actions[number];
+
+    if (action) {
+        program_actions[number] = *action;
+        handle(number, on_fatal_signal);
+    }
+    if (old)
+        *old = earlier;
+    return 0;
 }
 
 void endings_watch(void)
 {
     on_exit(on_process_exit, nullptr);
-    for (size_t index = 0; index < sizeof fatal_signals / sizeof *fatal_signals; index++)
+    for (size_t index = 0; index < sizeof fatal_signals / sizeof *fatal_signals; index++) {
+        sigaction(fatal_signals[index], nullptr, &program_actions[fatal_signals[index]]);
+        sigaddset(&watched, fatal_signals[index]);
         handle(fatal_signals[index], on_fatal_signal);
+    }
+    sigaction(STACK_REQUEST_SIGNAL, nullptr, &program_actions[STACK_REQUEST_SIGNAL]);
     handle(STACK_REQUEST_SIGNAL, on_stack_request);
+    /* If this fails, a later handler's exit status is all that is seen of a crash. */
+    (void)patch_divert(&sigaction_entry, (void *)sigaction, (void (*)(void))on_sigaction);
 }

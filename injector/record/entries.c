@@ -7,6 +7,7 @@
 
 static struct site_record *_Atomic site_records[SITE_LIMIT];
 static _Atomic unsigned site_records_used;
+static _Atomic int held[SITE_LIMIT]; /* acquired at each site, and not released */
 
 static struct thread_state threads[THREAD_LIMIT];
 static atomic_bool thread_is_taken[THREAD_LIMIT];
@@ -31,6 +32,7 @@ void entries_start(void)
     if (!has_key)
         has_key = pthread_key_create(&thread_key, thread_end) == 0;
     memset(site_records, 0, site_records_used * sizeof(void *));
+    memset(held, 0, site_records_used * sizeof *held);
     for (unsigned index = 0; index < THREAD_LIMIT && threads[index].record; index++) {
         threads[index].record = nullptr;
         thread_is_taken[index] = false;
@@ -41,12 +43,13 @@ void entries_start(void)
 static struct site_record *site_record_new(const struct site *site)
 {
     const uintptr_t *addresses;
-    size_t depth = site_frames(site, &addresses);
+    size_t depth = site_shown_frames(site, &addresses);
     struct site_record *record = recording_reserve(sizeof *record + depth * sizeof *record->frames);
 
     if (!record)
         return nullptr;
     record->id = site_id(site);
+    record->index = site_index(site);
     record->function = site_function(site) - catalog_functions;
     record->depth = depth;
     for (size_t index = 0; index < depth; index++)
@@ -55,9 +58,33 @@ static struct site_record *site_record_new(const struct site *site)
     return record;
 }
 
+struct site_record *entries_current(const struct site_record *record)
+{
+    struct site_record *current = record ? site_records[record->index] : nullptr;
+
+    if (current && !recording_holds(current))
+        current = site_records[record->index] = recording_copy(&current->record);
+    return current;
+}
+
 struct site_record *entries_find_site(const struct site *site)
 {
-    return site ? site_records[site_index(site)] : nullptr;
+    return site ? entries_current(site_records[site_index(site)]) : nullptr;
+}
+
+void entries_count_held(struct site_record *site, uint64_t *counter)
+{
+    count_one(counter);
+    held[site->index] += counter == &site->counts.acquired ? 1 : -1;
+}
+
+void entries_continue(void)
+{
+    for (unsigned index = 0; index < site_records_used; index++)
+        if (held[index] > 0)
+            entries_current(site_records[index]);
+    for (unsigned index = 0; index < THREAD_LIMIT && threads[index].record; index++)
+        threads[index].record = recording_copy(&threads[index].record->record);
 }
 
 struct site_record *entries_site(const struct site *site)
@@ -111,25 +138,28 @@ struct thread_state *entries_thread(void)
     return nullptr;
 }
 
-void entries_event(enum event_kind kind, struct site_record *site, const struct site_record *other,
-                   int code, unsigned detail)
+bool entries_event_is_new(struct site_record *site, enum event_kind kind)
 {
-    uint16_t bit = 1 << kind;
+    if (recording->faults && !(site->flags & SITE_AFTER_FAULT) &&
+        !(atomic_fetch_or(&site->flags, SITE_AFTER_FAULT) & SITE_AFTER_FAULT))
+        site->events = 0;
+    return !(site->events & 1 << kind);
+}
 
-    if ((site->events & bit) || (atomic_fetch_or(&site->events, bit) & bit))
+void entries_event(struct site_record *site, const struct site_record *other,
+                   struct event_record event)
+{
+    uint16_t bit = 1 << event.kind;
+
+    if (!site || !entries_event_is_new(site, event.kind) ||
+        (atomic_fetch_or(&site->events, bit) & bit))
         return;
-
-    struct event_record *event = recording_reserve(sizeof *event);
-
-    if (!event)
-        return;
-    event->kind = kind;
-    event->thread = gettid();
-    event->order = recording->calls;
-    event->site = site->id;
-    event->other = other ? other->id : 0;
-    event->call = site->counts.calls;
-    event->code = code;
-    event->detail = detail;
-    recording_commit(&event->record, RECORD_EVENT);
+    other = entries_current(other);
+    event.record = (struct record){RECORD_EVENT, sizeof event};
+    event.thread = gettid();
+    event.order = recording->calls;
+    event.site = site->id;
+    event.other = other ? other->id : 0;
+    event.call = site->counts.calls;
+    recording_copy(&event.record);
 }

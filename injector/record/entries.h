@@ -22,13 +22,16 @@ struct thread_state {
     struct device_switch switches[OPEN_SWITCH_LIMIT];
     unsigned switch_count;
 
+    uint64_t failed_bytes; /* of its latest allocation, if that failed */
     int id;
     int failed_code;
     int device;
+    int pops;          /* of contexts, less its pushes */
     bool knows_device; /* it has asked for the current device since the last switch */
     bool worked_since_slot;
     bool has_non_blocking_work; /* which NCCL is yet to be told to start */
     bool is_injecting;          /* a fault has fired in its current call */
+    bool is_lost;               /* and not one that only delays it */
 };
 
 /* Forgets the records of an earlier recording. */
@@ -42,9 +45,21 @@ struct site_record *entries_find_site(const struct site *site);
 
 struct thread_state *entries_thread(void);
 
-/* Records an event, unless `site` has had one of this kind. `other` may be NULL. */
-void entries_event(enum event_kind kind, struct site_record *site, const struct site_record *other,
-                   int code, unsigned detail);
+/* A forked trial copies a site's record when it first touches it, so that its cost does not grow
+ * with the sites that came before. This gives the copy for a pointer that was kept, or NULL. */
+struct site_record *entries_current(const struct site_record *record);
+
+/* After recording_reopen(): copies the threads, and the sites that hold something. */
+void entries_continue(void);
+
+/* Adds one to `counter`, which is the `acquired`, `released` or `reset` of `site`. */
+void entries_count_held(struct site_record *site, uint64_t *counter);
+
+bool entries_event_is_new(struct site_record *site, enum event_kind kind);
+
+/* Records an event if it is new, and fills in where and when. Either site may be NULL. */
+void entries_event(struct site_record *site, const struct site_record *other,
+                   struct event_record event);
 
 /* Adds one to a field of `struct site_counts`, and returns the new value. */
 static inline uint64_t count_one(uint64_t *counter)

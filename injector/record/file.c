@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "hash.h"
+#include "python_code.h"
 #include "stack/unwind.h"
 
 #include <errno.h>
@@ -21,6 +22,9 @@ thread_local bool recording_is_growing;
 static char file_path[PATH_MAX];
 static _Atomic uint64_t file_bytes;
 static _Atomic uint64_t module_keys[MODULE_LIMIT]; /* a module's number is its index, plus 1 */
+
+static const struct module_record *_Atomic modules[MODULE_LIMIT]; /* in the order of their use */
+static _Atomic unsigned module_count;
 
 /* The file is opened anew each time, as the program may close any descriptor. Its blocks are
  * allocated, so that a full disk cannot turn a later write into SIGBUS. */
@@ -48,27 +52,33 @@ static bool file_cover(uint64_t bytes)
     return grown;
 }
 
-static int file_create(const char *folder)
+/* Returns the mapping of a new file, with room for the header; or NULL, with errno set. */
+static struct recording_header *file_create(const char *folder)
 {
     snprintf(file_path, sizeof file_path, "%s/%d.XXXXXX", folder, (int)getpid());
     file_bytes = 0;
-    return mkostemp(file_path, O_CLOEXEC);
+
+    int file = mkostemp(file_path, O_CLOEXEC);
+
+    if (file < 0)
+        return nullptr;
+
+    void *header =
+        mmap(nullptr, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+    close(file);
+    errno = ENOSPC;
+    return header != MAP_FAILED && file_cover(sizeof *recording) ? header : nullptr;
 }
 
 bool recording_open(const char *folder, struct error *err)
 {
-    int file = file_create(folder);
+    struct recording_header *header = file_create(folder);
 
-    if (file < 0)
+    if (!header)
         return error_set(err, "cannot start a recording in %s: %s", folder, strerror(errno));
-
-    struct recording_header *header =
-        mmap(nullptr, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-
-    close(file);
-    if (header == MAP_FAILED || !file_cover(sizeof *header))
-        return error_set(err, "there is no room for a recording in %s", folder);
-    memset(module_keys, 0, sizeof module_keys);
+    if (atomic_exchange(&module_count, 0))
+        memset(module_keys, 0, sizeof module_keys);
     header->used_bytes = sizeof *header;
     header->pid = getpid();
     header->rank = process_settings.rank;
@@ -77,17 +87,30 @@ bool recording_open(const char *folder, struct error *err)
     return true;
 }
 
-bool recording_move(const char *folder)
+bool recording_reopen(const char *folder)
 {
-    ssize_t used = recording->used_bytes;
-    int file = file_create(folder);
-    bool is_moved = file >= 0 && write(file, recording, used) == used &&
-                    mmap(recording, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
+    struct recording_header *header = file_create(folder);
 
-    file_bytes = used;
-    close(file);
-    return is_moved;
+    if (!header || mprotect(recording, RECORDING_LIMIT_BYTES, PROT_READ) != 0)
+        return false;
+    memcpy(header, recording, sizeof *header);
+    header->used_bytes = sizeof *header;
+    recording = header;
+    for (unsigned index = 0; index < module_count; index++)
+        if (modules[index])
+            recording_copy(&modules[index]->record);
+    return true;
+}
+
+void *recording_copy(const struct record *record)
+{
+    struct record *copy = recording_reserve(record->bytes);
+
+    if (copy) {
+        memcpy(copy + 1, record + 1, record->bytes - sizeof *record);
+        recording_commit(copy, record->type);
+    }
+    return copy;
 }
 
 void recording_detach(void)
@@ -129,7 +152,8 @@ static void module_add(unsigned number, const char *path)
     char folder[512] = "";
 
     /* A library may have been opened by a path that is relative. */
-    if (*path != '/' && !getcwd(folder, sizeof folder))
+    if (*path != '/' && !python_name_parse(path, &(struct python_name){}) &&
+        !getcwd(folder, sizeof folder))
         *folder = '\0';
 
     struct module_record *module =
@@ -140,6 +164,7 @@ static void module_add(unsigned number, const char *path)
     module->number = number;
     stpcpy(stpcpy(stpcpy(module->path, folder), *folder ? "/" : ""), path);
     recording_commit(&module->record, RECORD_MODULE);
+    modules[module_count++] = module;
 }
 
 static unsigned module_number(const struct code_place *place)

@@ -14,10 +14,17 @@ extern thread_local bool recording_is_growing;
 /* Makes a new file in `folder`, and sets `recording`. */
 [[nodiscard]] bool recording_open(const char *folder, struct error *err);
 
-/* For a forked trial, whose parent stands still: goes on in a copy in `folder`, at the same
- * address.
- */
-bool recording_move(const char *folder);
+/* For a forked trial, whose parent stands still: goes on in a new file in `folder`, which has only
+ * the header and the modules. The earlier records can still be read. */
+bool recording_reopen(const char *folder);
+
+static inline bool recording_holds(const void *record)
+{
+    return (uintptr_t)record - (uintptr_t)recording < RECORDING_LIMIT_BYTES;
+}
+
+/* Adds a record like `record`. NULL if there is no room. */
+void *recording_copy(const struct record *record);
 
 /* For a forked child: leaves the file to the parent. */
 void recording_detach(void);

@@ -40,11 +40,11 @@ static void on_ledger_change(const struct resource *resource, enum ledger_change
     if (!site)
         return;
     if (change == LEDGER_ACQUIRED)
-        count_one(&site->counts.acquired);
+        entries_count_held(site, &site->counts.acquired);
     else if (!resource->release_failed)
-        count_one(change == LEDGER_RELEASED || change == LEDGER_RELEASE_FAILED
-                      ? &site->counts.released
-                      : &site->counts.reset);
+        entries_count_held(site, change == LEDGER_RELEASED || change == LEDGER_RELEASE_FAILED
+                                     ? &site->counts.released
+                                     : &site->counts.reset);
     if ((change == LEDGER_RELEASED || change == LEDGER_RESET) && cause->site)
         cell_fill(released_cell(resource->handle), resource->kind, resource->handle,
                   entries_find_site(cause->site));
@@ -90,6 +90,13 @@ static bool cell_matches(const struct bad_handle *cell, const struct parameter *
            !ledger_find(kind, value, nullptr);
 }
 
+static void note_use(enum event_kind kind, struct site_record *site, const struct bad_handle *cell,
+                     int code)
+{
+    entries_event(site, cell->cause,
+                  (struct event_record){.kind = kind, .code = code, .detail = cell->kind});
+}
+
 static void check_argument(const struct parameter *parameter, uint64_t value,
                            struct site_record *site, int code)
 {
@@ -100,15 +107,19 @@ static void check_argument(const struct parameter *parameter, uint64_t value,
         const struct bad_handle *output = &failed_outputs[(count - 1 - age) % FAILED_OUTPUT_CELLS];
 
         /* A communicator whose making failed may still need to be aborted. */
-        if (parameter->role == ROLE_RELEASED && output->kind == RESOURCE_COMMUNICATOR)
-            continue;
+        if (parameter->role == ROLE_RELEASED && output->kind == RESOURCE_COMMUNICATOR &&
+            parameter->resource == RESOURCE_COMMUNICATOR && output->handle == value)
+            return;
         if (cell_matches(output, parameter, value)) {
-            entries_event(EVENT_USED_OUTPUT, site, output->cause, code, output->kind);
+            note_use(EVENT_USED_OUTPUT, site, output, code);
             return;
         }
     }
     if (cell_matches(cell, parameter, value))
-        entries_event(EVENT_USED_RELEASED, site, cell->cause, code, cell->kind);
+        note_use(EVENT_USED_RELEASED, site, cell, code);
+    else if (code && parameter->role == ROLE_RELEASED && parameter->resource &&
+             !ledger_find(parameter->resource, value, nullptr))
+        note_use(EVENT_USED_UNKNOWN, site, &(struct bad_handle){.kind = parameter->resource}, code);
 }
 
 void handles_check(const struct call *call, struct site_record *site)

@@ -11,6 +11,12 @@
  * forked child records nothing until it calls this again. The ledger must be told of calls too. */
 [[nodiscard]] bool record_start(const char *folder, struct error *err);
 
+/* As the injector is loaded into a process that will be recorded. */
+void record_prepare(void);
+
+/* For a forked trial, whose parent stands still: goes on in a recording of its own in `folder`. */
+bool recording_move(const char *folder);
+
 /* Before anything is decided about the call. Also for error-text and last-error functions. */
 void record_call_begin(struct invocation *invocation);
 

@@ -1,5 +1,6 @@
 #include "chaos/runs.h"
 
+#include "engine/kept_runs.h"
 #include "process/scratch.h"
 
 #include <unistd.h>
@@ -64,7 +65,7 @@ static bool take_outcome(const struct request *request, struct outcome *outcome,
     g_autofree char *log = log_path(making, run);
 
     if (!outcome->was_cut_off) {
-        run->trial = judge(chaos->harness.baseline, outcome, chaos->harness.symbols);
+        run->trial = judge(chaos->harness.baseline, outcome, 0, chaos->harness.symbols);
         run->faults = faults_read(log);
         run->has_processes = outcome->recordings->processes->len > 1 ||
                              chaos->harness.baseline->clean->recordings->processes->len > 1;
@@ -105,7 +106,7 @@ bool runs_make(const struct chaos *chaos, GPtrArray *runs,
     batch.finished = take_outcome;
     batch.data = &making;
 
-    bool made = restart_engine_run(&batch, err);
+    bool made = kept_runs_restart(&batch, err);
 
     for (unsigned i = 0; i < runs->len; i++)
         g_strfreev(requests[i].variables);

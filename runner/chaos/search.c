@@ -86,8 +86,9 @@ static bool search_subject(const struct harness *harness, void *data, struct err
     struct triage triage;
 
     /* The plan is not run, but making it lists the sites and gives the shards their digest. */
-    g_ptr_array_unref(plan_make(harness->baseline, &harness->options->plan, harness->symbols, test,
-                                harness->sweep));
+    struct plan plan = harness_plan(harness);
+
+    g_ptr_array_unref(plan.trials);
     if (!specs[0] || clean->totals->len == 0)
         return test || error_set(err, "the command makes none of the calls that chaos fails by "
                                       "default; name some with --spec");

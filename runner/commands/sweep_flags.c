@@ -1,9 +1,11 @@
 #include "commands/sweep_flags.h"
 
+#include "engine/kept_runs.h"
 #include "process/interrupt.h"
 #include "process/launch.h"
 #include "quantity.h"
 #include "report/report.h"
+#include "symbols/ownership.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -13,6 +15,8 @@ constexpr int SHARD_LIMIT = 100000;
 
 static struct {
     char *jobs, *shard, *budget, *timeout, *ctest, *tests, *config, *input;
+    char *keep_runs, *replay_runs;
+    char **ignored_lines, **ignored_files, **own, **foreign, **never_exit;
     struct launch_options launch;
     struct report report;
 } given;
@@ -21,7 +25,7 @@ static const GOptionEntry entries[] = {
     {"budget", 0, 0, G_OPTION_ARG_STRING, &given.budget, "Stop after this long, such as 10m",
      "TIME"},
     {"timeout", 0, 0, G_OPTION_ARG_STRING, &given.timeout,
-     "Call a trial hung only after this long without progress", "TIME"},
+     "Give a trial this long without progress", "TIME"},
     {"jobs", 'j', 0, G_OPTION_ARG_STRING, &given.jobs, "Run this many trials at once", "N"},
     {"shard", 0, 0, G_OPTION_ARG_STRING, &given.shard, "Run part I of N, from 1", "I/N"},
     {"ctest", 0, 0, G_OPTION_ARG_FILENAME, &given.ctest,
@@ -32,6 +36,24 @@ static const GOptionEntry entries[] = {
      "With --ctest: the configuration; the default is the first that is built", "CONFIG"},
     {"input", 0, 0, G_OPTION_ARG_FILENAME, &given.input,
      "Give every run this file as its standard input", "FILE"},
+    {"check", 0, 0, G_OPTION_ARG_FILENAME, &given.launch.check,
+     "Run this after each run that exits 0, with that run's output as its input; status 0 means "
+     "that the result is right",
+     "COMMAND"},
+    {"ignore-output", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.ignored_lines,
+     "Lines that match are not results", "REGEX"},
+    {"ignore-file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.ignored_files,
+     "Files that match are not results", "GLOB"},
+    {"own", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.own,
+     "Sources or libraries that match are yours, wherever they are installed", "GLOB"},
+    {"foreign", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.foreign,
+     "Those that match are not yours, and their defects are notes", "GLOB"},
+    {"never-exit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.never_exit,
+     "Those that match must never call exit or abort", "GLOB"},
+    {"keep-runs", 0, 0, G_OPTION_ARG_FILENAME, &given.keep_runs,
+     "Keep what each run did in this folder", "DIR"},
+    {"replay-runs", 0, 0, G_OPTION_ARG_FILENAME, &given.replay_runs,
+     "Judge the runs that were kept there, and run nothing", "DIR"},
     {0},
 };
 
@@ -117,6 +139,40 @@ static bool check_operands(char **command, struct error *err)
     return true;
 }
 
+static bool read_expectations(struct expectations *expectations, struct error *err)
+{
+    g_autoptr(GString) pattern = g_string_new(nullptr);
+    g_autoptr(GError) error = nullptr;
+
+    for (char **regex = given.ignored_lines; regex && *regex; regex++)
+        g_string_append_printf(pattern, "%s(?:%s)", pattern->len ? "|" : "", *regex);
+    *expectations = (struct expectations){
+        pattern->len ? g_regex_new(pattern->str, G_REGEX_RAW, 0, &error) : nullptr,
+        given.ignored_files, given.never_exit};
+    if (given.keep_runs && given.replay_runs)
+        return error_set(err, "give --keep-runs or --replay-runs, not both");
+    return (!error || error_set(err, "--ignore-output: %s", error->message)) &&
+           (!(given.keep_runs || given.replay_runs) ||
+            kept_runs_start(given.keep_runs ? given.keep_runs : given.replay_runs,
+                            given.replay_runs, err));
+}
+
+/* The injector needs these too, and matches whole paths only. */
+static void export_globs(const char *variable, char **globs)
+{
+    g_autoptr(GString) list = g_string_new(nullptr);
+
+    for (char **glob = globs; glob && *glob; glob++) {
+        g_autofree char *bare = g_canonicalize_filename(g_strstrip(*glob), "/");
+        const char *start = **glob == '/' ? "" : "*";
+
+        g_string_append_printf(list, "%s%s%s:%s%s/*", list->len ? ":" : "", start, bare, start,
+                               bare);
+    }
+    if (globs)
+        g_setenv(variable, list->str, true);
+}
+
 static struct suite *suite_of(char **command, struct error *err)
 {
     if (given.ctest)
@@ -134,7 +190,11 @@ static struct suite *suite_of(char **command, struct error *err)
 
 struct suite *sweep_flags_read(char **command, struct sweep_options *options, struct error *err)
 {
-    bool is_good = read_shard(&options->plan, err) &&
+    export_globs(OWN_VARIABLE, given.own);
+    export_globs(FOREIGN_VARIABLE, given.foreign);
+
+    bool is_good = read_expectations(&options->expectations, err) &&
+                   read_shard(&options->plan, err) &&
                    flag_read_number(given.jobs, "--jobs", 1, JOB_LIMIT, &options->jobs, err) &&
                    read_time(given.budget, "--budget", &options->budget_s, err) &&
                    read_time(given.timeout, "--timeout", &options->timeout_s, err) &&
@@ -150,6 +210,7 @@ struct suite *sweep_flags_read(char **command, struct sweep_options *options, st
 int sweep_flags_report(struct suite *suite, struct sweep *sweep, bool has_run, struct error *err)
 {
     suite_free(suite);
+    sweep->narrowed |= given.tests != nullptr;
 
     int status = has_run ? report_finish(&given.report, sweep, err) : -1;
 

@@ -3,8 +3,7 @@
 
 #include "sweep/sweep.h"
 
-/* Adds --budget, --timeout, --jobs, --shard, --ctest, --tests and --input, then the flags of
- * launch.h and report.h. */
+/* Adds them, and then the flags of launch.h and report.h. */
 void sweep_flags_add(GOptionContext *flags);
 
 /* Reads them into `options`, prepares the report and starts catching interrupts. Returns the

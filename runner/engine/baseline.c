@@ -1,43 +1,55 @@
 #include "engine/baseline.h"
+#include "engine/kept_runs.h"
 
-struct baseline *baseline_new(struct outcome *clean, struct outcome *again)
+struct baseline *baseline_new(struct outcome *clean, struct outcome *again,
+                              const struct expectations *expectations)
 {
     struct baseline *baseline = g_new(struct baseline, 1);
 
-    baseline->clean = clean;
-    baseline->again = again ? again : clean;
-    baseline->transcript = transcript_new(clean, baseline->again);
+    *baseline = (struct baseline){clean, again ? again : clean,
+                                  g_ptr_array_new_with_free_func((GDestroyNotify)outcome_free),
+                                  .expectations = expectations};
+    g_ptr_array_add(baseline->runs, clean);
+    if (again)
+        g_ptr_array_add(baseline->runs, again);
+    baseline->results = results_new(baseline->runs, expectations);
     return baseline;
 }
 
 void baseline_free(struct baseline *baseline)
 {
-    if (baseline->again != baseline->clean)
-        outcome_free(baseline->again);
-    outcome_free(baseline->clean);
-    transcript_free(baseline->transcript);
+    results_free(baseline->results);
+    g_ptr_array_unref(baseline->runs);
     g_free(baseline);
 }
 
-bool baseline_take(const struct subject *subject, int64_t deadline_us, struct baseline **baseline,
-                   struct error *err)
+void baseline_add_run(struct baseline *baseline, struct outcome *run)
+{
+    g_ptr_array_add(baseline->runs, run);
+    results_free(baseline->results);
+    baseline->results = results_new(baseline->runs, baseline->expectations);
+}
+
+bool baseline_take(const struct subject *subject, const struct expectations *expectations,
+                   int64_t deadline_us, struct baseline **baseline, struct error *err)
 {
     struct batch batch = {.subject = subject, .deadline_us = deadline_us};
     struct request no_fault = {};
     struct outcome *clean, *again = nullptr;
 
     *baseline = nullptr;
-    if (!restart_engine_run_one(batch, &no_fault, &clean, err))
+    if (!kept_runs_restart_one(batch, &no_fault, &clean, err))
         return false;
     if (!clean)
         return true;
     batch.limits = time_limits_doubled(time_limits_for(clean, 0));
-    if (clean->recordings->totals->len > 0 &&
-        !restart_engine_run_one(batch, &no_fault, &again, err)) {
+    if (clean->recordings->totals->len > 0 && !clean->recordings->incomplete &&
+        !kept_runs_restart_one(batch, &no_fault, &again, err)) {
         outcome_free(clean);
         return false;
     }
-    *baseline = baseline_new(clean, again);
+    *baseline = baseline_new(clean, again, expectations);
+    (*baseline)->passes_by_expression = subject->criteria && subject->criteria->pass->len > 0;
     return true;
 }
 
@@ -56,6 +68,9 @@ static void report_gaps(const struct baseline *baseline, const char *test, struc
                       : clean->test_verdict == TEST_SKIPPED ? "was skipped"
                       : clean->test_verdict && !clean->exit_status && !clean->signal ? "failed"
                                                                                      : ending);
+    if (clean->check_status > 0)
+        sweep_add_gap(sweep, GAP_CLEAN_RUN_FAILED, "--check refuses %s, with status %d: %s", name,
+                      clean->check_status, clean->check_output);
     if (!outcomes_end_alike(clean, again))
         sweep_add_gap(sweep, GAP_OTHER, "%s is not repeatable: it %s, and the next time %s", name,
                       ending, again->hang ? "hung" : second_ending);
@@ -67,6 +82,8 @@ static void report_gaps(const struct baseline *baseline, const char *test, struc
     for (char **line = lines; *line; line++)
         if (strstr(*line, "cannot intercept"))
             sweep_add_gap(sweep, GAP_NOT_INTERCEPTED, "%s", *line);
+        else if (strstr(*line, "catalog"))
+            sweep_add_gap(sweep, GAP_OTHER, "%s", *line);
 }
 
 void baseline_report(const struct baseline *baseline, const struct subject *subject,

@@ -2,20 +2,28 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "engine/transcript.h"
+#include "engine/results.h"
 
 struct baseline {
     struct outcome *clean;
     struct outcome *again; /* the second run; `clean` itself if there was none */
-    struct transcript *transcript;
+    GPtrArray *runs;       /* those two, and later ones that are only compared for their results */
+    struct results *results;
+    const struct expectations *expectations;
+    bool passes_by_expression; /* CTest passes it only if it prints the right thing */
 };
 
 /* Takes over both outcomes. `again` may be NULL. */
-struct baseline *baseline_new(struct outcome *clean, struct outcome *again);
+struct baseline *baseline_new(struct outcome *clean, struct outcome *again,
+                              const struct expectations *expectations);
 void baseline_free(struct baseline *baseline);
 
+/* Takes over `run`, in which no call failed. What differs in it is no longer a result. */
+void baseline_add_run(struct baseline *baseline, struct outcome *run);
+
 /* Makes the clean runs. Sets `*baseline`, to NULL if they were cut off. */
-[[nodiscard]] bool baseline_take(const struct subject *subject, int64_t deadline_us,
+[[nodiscard]] bool baseline_take(const struct subject *subject,
+                                 const struct expectations *expectations, int64_t deadline_us,
                                  struct baseline **baseline, struct error *err);
 
 /* Adds the clean run to `sweep`, with the gaps that it shows. */

@@ -3,6 +3,7 @@
 
 #include "ctest/criteria.h"
 #include "model/model.h"
+#include "process/output.h"
 #include "recording/recordings.h"
 
 enum hang {
@@ -31,7 +32,8 @@ struct outcome {
     double later_quiet_s; /* the same, from the first GPU call on */
 
     char *out, *err; /* what the program printed, less the middle if that was long */
-    char *injector;  /* the injector's own lines */
+    struct output_marks out_marks, err_marks;
+    char *injector; /* the injector's own lines */
     char *excerpt;
 
     /* Absolute path -> GBytes of what the run left in each regular file that it created or changed.

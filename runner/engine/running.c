@@ -129,6 +129,8 @@ struct outcome *running_outcome(const struct process *process, const char *folde
         .out = output_text(&process->out),
         .err = output_text(&process->err),
         .injector = g_strdup(process->err.injector ? process->err.injector->str : ""),
+        .out_marks = output_marks(&process->out),
+        .err_marks = output_marks(&process->err),
         .excerpt = process_excerpt(process),
         .files = workspace_read(running->batch->subject->workspace, running->folder, trial_files),
         .check_status = -1,

@@ -1,183 +1,381 @@
 #include "engine/transcript.h"
 
-enum pattern {
-    PATTERN_NUMBER,
-    PATTERN_PROCESSOR,
-    PATTERN_FALLBACK,
-    PATTERN_PASSED,
-    PATTERN_SANITIZER,
-    PATTERN_HEAP,
-    PATTERN_COUNT
-};
+#include "engine/line.h"
 
-static const char *const pattern_texts[PATTERN_COUNT] = {
-    /* With the spaces that pad it in a table. */
-    [PATTERN_NUMBER] = "(?i) *-?(?:0x[0-9a-f]+|\\d[\\d.]*(?:e[-+]?\\d+)?|\\b(?:nan|inf)\\b)",
-    /* A result is the same result wherever it was computed. */
-    [PATTERN_PROCESSOR] = "(?i)\\b(?:gpu|cuda|device|cpu|parent)\\b",
-    /* Words, and not part of a file's or a function's name. */
-    [PATTERN_FALLBACK] = "(?i)(?<![\\w/-])(?:(?:fall(?:s|ing)?|fell)[ -]?back|"
-                         "(?:on|using|use) (?:the )?cpu|using (?:the )?parent)(?![\\w/(-]|\\.\\w)",
-    [PATTERN_PASSED] = "(?i)\\b(?:passed|pass|ok|correct)\\b",
-    [PATTERN_SANITIZER] = "(?:ERROR|WARNING): (?!Leak)\\w+Sanitizer|:\\d+:\\d+: runtime error: ",
-    [PATTERN_HEAP] = "^(?:(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\\(\\): |"
-                     "double free or corruption|corrupted (?:size|double-linked)|"
-                     "\\*\\*\\* .* detected \\*\\*\\*)",
+#include <string.h>
+
+/* How many new lines are compared with how many missing ones, to find one that is reworded. */
+constexpr int REWORDING_LIMIT = 64;
+
+/* The lines of one shape in one run. */
+struct lines {
+    char *example;
+    unsigned count;
+    unsigned position; /* of the last, among all the lines */
+    bool follows_work;
+    bool is_ragged;   /* they differ in how many numbers they have */
+    uint64_t unknown; /* as in struct line */
+    GPtrArray
+        *columns;     /* a sorted GArray of struct number for each; NULL where the runs disagree */
+    GPtrArray *early; /* the same for those before the fault, unsorted */
 };
 
 struct transcript {
-    GHashTable *lines;          /* every line of either run */
-    GHashTable *shapes;         /* of those */
-    GHashTable *varying_shapes; /* of the lines that only one run has */
-    GPtrArray *reference;       /* the shapes that both have, in order */
+    GHashTable *known;    /* parts */
+    GHashTable *seen;     /* shape -> struct lines: whatever any run has */
+    GHashTable *expected; /* shape -> struct lines: what each has equally often */
+    const struct lines *ending;
+    bool is_cut;
 };
 
-static GRegex *pattern(enum pattern which)
+static void column_free(void *column)
 {
-    static GRegex *compiled[PATTERN_COUNT];
-
-    if (!compiled[which])
-        compiled[which] = g_regex_new(pattern_texts[which], G_REGEX_RAW, 0, nullptr);
-    return compiled[which];
+    if (column)
+        g_array_unref(column);
 }
 
-static bool says(const char *line, enum pattern which)
+static void lines_free(void *data)
 {
-    return g_regex_match(pattern(which), line, 0, nullptr);
+    struct lines *lines = data;
+
+    g_free(lines->example);
+    g_ptr_array_unref(lines->columns);
+    g_ptr_array_unref(lines->early);
+    g_free(lines);
 }
 
-static char *shape_of(const char *line)
+static GHashTable *shapes_new(void)
 {
-    g_autofree char *plain =
-        g_regex_replace_literal(pattern(PATTERN_NUMBER), line, -1, 0, "#", 0, nullptr);
-    char *shape =
-        plain ? g_regex_replace_literal(pattern(PATTERN_PROCESSOR), plain, -1, 0, "@", 0, nullptr)
-              : nullptr;
-
-    return shape ? shape : g_strdup(line);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, lines_free);
 }
 
-/* The lines of two texts, without blank ones and without space at their ends. */
-static GPtrArray *lines_of(const char *text, const char *more)
+static void columns_add(GPtrArray *columns, const GArray *numbers)
 {
-    g_autofree char *both = g_strconcat(text, "\n", more, nullptr);
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    char *rest;
+    for (unsigned index = 0; index < numbers->len; index++) {
+        if (index == columns->len)
+            g_ptr_array_add(columns, g_array_new(false, false, sizeof(struct number)));
+        g_array_append_vals(columns->pdata[index], &g_array_index(numbers, struct number, index),
+                            1);
+    }
+}
 
-    for (char *line = strtok_r(both, "\r\n", &rest); line; line = strtok_r(nullptr, "\r\n", &rest))
-        if (*g_strstrip(line))
-            g_ptr_array_add(lines, g_strdup(line));
+static struct lines *shapes_add(GHashTable *shapes, const char *shape, const struct line *line,
+                                const char *text)
+{
+    struct lines *lines = g_hash_table_lookup(shapes, shape);
+
+    if (!lines) {
+        lines = g_new(struct lines, 1);
+        *lines = (struct lines){.example = g_strstrip(g_strndup(text, 150)),
+                                .columns = g_ptr_array_new_with_free_func(column_free),
+                                .early = g_ptr_array_new_with_free_func(column_free)};
+        g_hash_table_insert(shapes, g_strdup(shape), lines);
+    }
+    lines->is_ragged |= lines->count++ > 0 && lines->columns->len != line->numbers->len;
+    lines->unknown |= line->unknown;
+    columns_add(lines->columns, line->numbers);
     return lines;
 }
 
-static GHashTable *text_set_new(void)
+/* Goes through the lines of a text that are not blank. */
+struct reader {
+    const struct text *text;
+    size_t end; /* of the current line */
+    char *current;
+};
+
+static bool reader_next(struct reader *reader)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
-}
+    const struct text *text = reader->text;
 
-static GHashTable *set_of(const GPtrArray *lines, char *(*copy)(const char *line))
-{
-    GHashTable *set = text_set_new();
+    g_clear_pointer(&reader->current, g_free);
+    while (reader->end < text->size) {
+        size_t start = reader->end;
 
-    for (unsigned index = 0; index < lines->len; index++)
-        g_hash_table_add(set, copy(lines->pdata[index]));
-    return set;
-}
-
-static void add_lines(struct transcript *transcript, const GPtrArray *lines,
-                      const GPtrArray *other_lines)
-{
-    g_autoptr(GHashTable) others = set_of(other_lines, g_strdup);
-
-    for (unsigned index = 0; index < lines->len; index++) {
-        g_hash_table_add(transcript->lines, g_strdup(lines->pdata[index]));
-        g_hash_table_add(transcript->shapes, shape_of(lines->pdata[index]));
-        if (!g_hash_table_contains(others, lines->pdata[index]))
-            g_hash_table_add(transcript->varying_shapes, shape_of(lines->pdata[index]));
+        while (reader->end < text->size && !strchr("\r\n", text->bytes[reader->end]))
+            reader->end++;
+        reader->current = text_without_escapes(text->bytes + start, reader->end++ - start);
+        if (*g_strstrip(reader->current) && !g_str_has_prefix(reader->current, OUTPUT_GAP_START))
+            return true;
+        g_clear_pointer(&reader->current, g_free);
     }
+    return false;
 }
 
-struct transcript *transcript_new(const struct outcome *first, const struct outcome *second)
+static GHashTable *parts_of(const struct text *text)
+{
+    GHashTable *parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    LINE line;
+    char *rest;
+
+    line_init(&line);
+    for (struct reader reader = {.text = text}; reader_next(&reader);) {
+        line_parse(&line, reader.current, nullptr);
+        for (char *part = strtok_r(line.shape->str, " ", &rest); part;
+             part = strtok_r(nullptr, " ", &rest))
+            if (!g_hash_table_contains(parts, part))
+                g_hash_table_add(parts, g_strdup(part));
+    }
+    return parts;
+}
+
+static void sort_columns(void *, void *data, void *)
+{
+    const struct lines *lines = data;
+
+    for (unsigned index = 0; index < lines->columns->len; index++)
+        g_array_sort(lines->columns->pdata[index], number_compare);
+}
+
+static GHashTable *read_clean_run(struct transcript *transcript, const struct text *text,
+                                  const GRegex *ignored)
+{
+    GHashTable *shapes = shapes_new();
+    g_autoptr(GArray) no_numbers = g_array_new(false, false, sizeof(struct number));
+    unsigned position = 0;
+    LINE line;
+
+    line_init(&line);
+    for (struct reader reader = {.text = text}; reader_next(&reader);) {
+        line_parse(&line, reader.current, transcript->known);
+        shapes_add(transcript->seen, line.shape->str,
+                   &(struct line){.numbers = no_numbers, .unknown = line.unknown}, reader.current);
+        if (ignored && g_regex_match(ignored, reader.current, 0, nullptr))
+            continue;
+
+        struct lines *lines = shapes_add(shapes, line.shape->str, &line, reader.current);
+
+        lines->position = position++;
+        lines->follows_work |= reader.end > text->marks.work;
+    }
+    g_hash_table_foreach(shapes, sort_columns, nullptr);
+    transcript->is_cut |= text->marks.is_cut;
+    return shapes;
+}
+
+/* Both are sorted. */
+static bool column_holds(const GArray *column, const GArray *wanted)
+{
+    unsigned found = 0;
+
+    for (unsigned index = 0; index < column->len && found < wanted->len; index++)
+        found += numbers_agree(&g_array_index(column, struct number, index),
+                               &g_array_index(wanted, struct number, found));
+    return found == wanted->len;
+}
+
+static gboolean is_absent(void *key, void *, void *set)
+{
+    return !g_hash_table_contains(set, key);
+}
+
+/* Drops the columns of `data` that another run has otherwise. */
+static gboolean varies_in_count(void *shape, void *data, void *other_run)
+{
+    struct lines *lines = data;
+    const struct lines *other = g_hash_table_lookup(other_run, shape);
+
+    if (!other || other->count != lines->count)
+        return true;
+    if (lines->is_ragged || other->is_ragged || other->columns->len != lines->columns->len)
+        g_ptr_array_set_size(lines->columns, 0);
+    for (unsigned index = 0; index < lines->columns->len; index++)
+        if (lines->columns->pdata[index] &&
+            !column_holds(other->columns->pdata[index], lines->columns->pdata[index]))
+            g_clear_pointer(&lines->columns->pdata[index], column_free);
+    return false;
+}
+
+struct transcript *transcript_new(const struct text *runs, unsigned count, const GRegex *ignored)
 {
     struct transcript *transcript = g_new(struct transcript, 1);
-    g_autoptr(GPtrArray) first_lines = lines_of(first->out, first->err);
-    g_autoptr(GPtrArray) second_lines = lines_of(second->out, second->err);
-    g_autoptr(GHashTable) second_shapes = set_of(second_lines, shape_of);
-    /* A program that fails ends with its complaint; one that succeeds, with its results. */
-    g_autoptr(GPtrArray) results = outcome_failed(first) ? lines_of(first->out, first->err)
-                                   : *first->out         ? lines_of(first->out, "")
-                                                         : lines_of(first->err, "");
+    GHashTableIter each;
+    void *lines;
 
-    transcript->lines = text_set_new();
-    transcript->shapes = text_set_new();
-    transcript->varying_shapes = text_set_new();
-    transcript->reference = g_ptr_array_new_with_free_func(g_free);
-    add_lines(transcript, first_lines, second_lines);
-    add_lines(transcript, second_lines, first_lines);
-    for (unsigned index = 0; index < results->len; index++) {
-        g_autofree char *shape = shape_of(results->pdata[index]);
+    *transcript = (struct transcript){.known = parts_of(&runs[0]), .seen = shapes_new()};
+    for (unsigned index = 1; index < count; index++) {
+        g_autoptr(GHashTable) parts = parts_of(&runs[index]);
 
-        if (g_hash_table_contains(second_shapes, shape))
-            g_ptr_array_add(transcript->reference, g_steal_pointer(&shape));
+        g_hash_table_foreach_remove(transcript->known, is_absent, parts);
     }
+    transcript->expected = read_clean_run(transcript, &runs[0], ignored);
+    for (unsigned index = 1; index < count; index++) {
+        g_autoptr(GHashTable) shapes = read_clean_run(transcript, &runs[index], ignored);
+
+        g_hash_table_foreach_remove(transcript->expected, varies_in_count, shapes);
+    }
+    for (g_hash_table_iter_init(&each, transcript->expected);
+         g_hash_table_iter_next(&each, nullptr, &lines);)
+        if (!transcript->ending || ((struct lines *)lines)->position > transcript->ending->position)
+            transcript->ending = lines;
     return transcript;
 }
 
 void transcript_free(struct transcript *transcript)
 {
-    g_hash_table_unref(transcript->lines);
-    g_hash_table_unref(transcript->shapes);
-    g_hash_table_unref(transcript->varying_shapes);
-    g_ptr_array_unref(transcript->reference);
+    g_hash_table_unref(transcript->known);
+    g_hash_table_unref(transcript->seen);
+    g_hash_table_unref(transcript->expected);
     g_free(transcript);
 }
 
-static gboolean starts_with(void *line, void *, void *start)
+static bool is_usual(const struct transcript *usual, const struct line *line)
 {
-    return g_str_has_prefix(line, start);
+    const struct lines *lines = g_hash_table_lookup(usual->seen, line->shape->str);
+
+    return lines && !(line->worded & ~lines->unknown);
 }
 
-static bool is_new(const struct transcript *usual, const char *line, const struct outcome *trial)
+static gboolean starts_with(void *shape, void *lines, void *start)
 {
-    if (g_hash_table_contains(usual->lines, line))
-        return false;
-
-    g_autofree char *shape = shape_of(line);
-    const char *last_break = strrchr(trial->out, '\n');
-    /* Such as "Solving... ", which the clean run went on to finish. */
-    bool is_unfinished = strstr(last_break ? last_break : trial->out, line);
-
-    return !g_hash_table_contains(usual->varying_shapes, shape) &&
-           !(is_unfinished && g_hash_table_find(usual->lines, starts_with, (void *)line));
+    return g_str_has_prefix(((struct lines *)lines)->example, ((char **)start)[0]) ||
+           (((char **)start)[1] && g_str_has_prefix(shape, ((char **)start)[1]));
 }
 
-struct output_change transcript_compare(const struct transcript *usual, const struct outcome *trial)
+bool transcript_has_news(const struct transcript *usual, const struct text *trial)
 {
-    g_autoptr(GPtrArray) lines = lines_of(trial->out, trial->err);
-    g_autoptr(GHashTable) shapes = set_of(lines, shape_of);
-    struct output_change change = {
-        .has_reference = usual->reference->len > 0, .has_ending = true, .has_all = true};
+    struct reader reader = {.text = trial, .end = trial->marks.fault};
+    bool has_news = false;
+    LINE line;
 
-    for (unsigned index = 0; index < usual->reference->len; index++) {
-        change.has_ending = g_hash_table_contains(shapes, usual->reference->pdata[index]);
-        change.has_all &= change.has_ending;
+    line_init(&line);
+    while (reader.end > 0 && !strchr("\r\n", trial->bytes[reader.end - 1]))
+        reader.end--;
+    while (!has_news && reader_next(&reader)) {
+        line_parse(&line, reader.current, usual->known);
+
+        /* Such as "Solving... ", which the clean run went on to finish. */
+        const char *start[] = {reader.current, line.worded ? nullptr : line.shape->str};
+
+        has_news = !is_usual(usual, &line) &&
+                   !(reader.end > trial->size &&
+                     g_hash_table_find(usual->seen, starts_with, (void *)start));
     }
-    for (unsigned index = 0; index < lines->len; index++) {
-        const char *line = lines->pdata[index];
+    g_free(reader.current);
+    return has_news;
+}
 
-        if (!is_new(usual, line, trial))
+static bool holds_result(const struct lines *lines)
+{
+    for (unsigned index = 0; index < lines->columns->len; index++)
+        if (lines->columns->pdata[index] && lines->follows_work)
+            return true;
+    return false;
+}
+
+/* A number that differed even before the fault varies by itself. */
+static bool has_changed(const struct lines *usual, const struct lines *now)
+{
+    for (unsigned index = 0; index < usual->columns->len; index++) {
+        const GArray *wanted = usual->columns->pdata[index];
+        GArray *early = index < now->early->len ? now->early->pdata[index] : nullptr;
+
+        if (early)
+            g_array_sort(early, number_compare);
+        if (wanted && (!early || column_holds(wanted, early)) &&
+            (index >= now->columns->len || !column_holds(now->columns->pdata[index], wanted)))
+            return true;
+    }
+    return false;
+}
+
+static bool shares_most_words(const char *shape, const char *other_shape)
+{
+    g_auto(GStrv) words = g_strsplit(shape, " ", REWORDING_LIMIT);
+    g_auto(GStrv) others = g_strsplit(other_shape, " ", REWORDING_LIMIT);
+    unsigned count = 0, shared = 0;
+
+    for (char **word = words; *word; word++) {
+        count += !g_str_equal(*word, "*");
+        shared += !g_str_equal(*word, "*") && g_strv_contains((const char *const *)others, *word);
+    }
+    return shared > 0 && 2 * shared >= count;
+}
+
+/* Finds the new lines that stand where missing ones would. A single line of results may have been
+ * reworded, as "sum 42 (GPU)" is to "sum 42 (CPU)". */
+static const struct lines *find_stand_in(GHashTable *news, const char *shape,
+                                         const struct lines *missing, struct output_change *change)
+{
+    size_t first_word = strcspn(shape, " ") + 1;
+    GHashTableIter each;
+    void *new_shape, *data;
+
+    for (g_hash_table_iter_init(&each, news); g_hash_table_iter_next(&each, &new_shape, &data);) {
+        const struct lines *lines = data;
+
+        if (missing->count > 2 && lines->count > 1 && strncmp(shape, new_shape, first_word) == 0)
+            change->repeats_news = true;
+        if (missing->count == 1 && holds_result(missing) &&
+            lines->columns->len == missing->columns->len && shares_most_words(shape, new_shape))
+            return lines;
+    }
+    return nullptr;
+}
+
+static void read_trial(const struct transcript *usual, const struct text *trial, GHashTable *shapes,
+                       GHashTable *news)
+{
+    LINE line;
+
+    line_init(&line);
+    for (struct reader reader = {.text = trial}; reader_next(&reader);) {
+        line_parse(&line, reader.current, usual->known);
+        if (is_usual(usual, &line)) {
+            struct lines *lines = shapes_add(shapes, line.shape->str, &line, reader.current);
+
+            if (reader.end <= trial->marks.fault)
+                columns_add(lines->early, line.numbers);
+        } else if (g_hash_table_size(news) < REWORDING_LIMIT) {
+            line_parse(&line, reader.current, nullptr);
+            shapes_add(news, line.shape->str, &line, reader.current);
+        }
+    }
+    g_hash_table_foreach(shapes, sort_columns, nullptr);
+    g_hash_table_foreach(news, sort_columns, nullptr);
+}
+
+static int compare_positions(const void *left, const void *right, void *shapes)
+{
+    return (int)((const struct lines *)g_hash_table_lookup(shapes, left))->position -
+           (int)((const struct lines *)g_hash_table_lookup(shapes, right))->position;
+}
+
+void transcript_compare(const struct transcript *usual, const struct text *trial, const char *name,
+                        struct output_change *change)
+{
+    g_autoptr(GHashTable) shapes = shapes_new();
+    g_autoptr(GHashTable) news = shapes_new();
+    g_autoptr(GList) expected = g_list_sort_with_data(g_hash_table_get_keys(usual->expected),
+                                                      compare_positions, usual->expected);
+
+    read_trial(usual, trial, shapes, news);
+    change->is_cut |= usual->is_cut || trial->marks.is_cut;
+    for (const GList *shape = expected; shape; shape = shape->next) {
+        const struct lines *wanted = g_hash_table_lookup(usual->expected, shape->data);
+        const struct lines *now = g_hash_table_lookup(shapes, shape->data);
+        bool is_result = holds_result(wanted),
+             had_worse = change->misses_results || change->changes_results;
+
+        if (!now || now->count < wanted->count)
+            now = find_stand_in(news, shape->data, wanted, change);
+        change->has_results |= is_result;
+        if (!now && (is_result ? !had_worse : !*change->example))
+            g_snprintf(change->example, sizeof change->example, "%s lacks %s'%s'",
+                       name ? name : "its output", wanted->count > 1 ? "a line like " : "",
+                       wanted->example);
+        change->misses_lines |= !now;
+        change->misses_results |= !now && is_result;
+        change->misses_ending |= !now && wanted == usual->ending;
+        if (!now || !is_result || !has_changed(wanted, now))
             continue;
-
-        g_autofree char *shape = shape_of(line);
-
-        change.has_news = true;
-        change.has_message |= !g_hash_table_contains(usual->shapes, shape);
-        change.says_fallback |= says(line, PATTERN_FALLBACK);
-        change.says_passed |= says(line, PATTERN_PASSED);
-        if (says(line, PATTERN_SANITIZER))
-            change.corruption = "a sanitizer reported an error";
-        else if (says(line, PATTERN_HEAP))
-            change.corruption = "the C library found its memory corrupted";
+        change->changes_results = true;
+        if (!had_worse && wanted->count == 1)
+            g_snprintf(change->example, sizeof change->example, "%s has '%s' in place of '%s'",
+                       name ? name : "its output", now->example, wanted->example);
+        else if (!had_worse)
+            g_snprintf(change->example, sizeof change->example,
+                       "%s has other numbers in lines like '%s'", name ? name : "its output",
+                       wanted->example);
     }
-    return change;
 }

@@ -1,27 +1,39 @@
-/* Compares what a trial printed with what the clean runs printed. Lines are compared by their
- * shape, in which any number equals any other, so that timings and addresses do not matter. */
+/* What a program usually writes to one stream or text file, learned from its clean runs.
+ *
+ * Lines are gathered by shape: the parts that all the runs know stay, and any other part, such as a
+ * run id, stands for anything. The numbers on which all the runs agree, in lines that follow the
+ * first work on the device, are results. The order of lines does not matter. */
 #pragma once
 
-#include "engine/outcome.h"
+#include "process/output.h"
+
+struct text {
+    const char *bytes;
+    size_t size;
+    struct output_marks marks;
+};
 
 struct transcript;
 
-/* What a program usually prints, from two runs of it. They may be the same run. */
-struct transcript *transcript_new(const struct outcome *first, const struct outcome *second);
+/* Lines that match `ignored`, which may be NULL, need not be there in a trial. */
+struct transcript *transcript_new(const struct text *runs, unsigned count, const GRegex *ignored);
 void transcript_free(struct transcript *transcript);
 
-struct output_change {
-    bool has_reference; /* the clean runs have lines in common */
-    bool has_ending;    /* the last of those is there; true if there are none */
-    bool has_all;       /* every one of those is there */
-    bool has_news;      /* some line is new */
-    bool has_message;   /* and not only in its numbers */
+/* Whether a line of no usual shape follows the fault. */
+bool transcript_has_news(const struct transcript *usual, const struct text *trial);
 
-    /* What the new lines say. */
-    bool says_fallback;
-    bool says_passed;
-    const char *corruption; /* "a sanitizer reported an error", the like, or NULL */
+struct output_change {
+    bool has_results;    /* the clean runs have some */
+    bool is_cut;         /* there was too much to compare it all */
+    bool misses_results; /* a line or a file that holds one is not there */
+    bool changes_results;
+    bool misses_lines;  /* any usual line */
+    bool misses_ending; /* the last one */
+    /* Several usual lines are missing, and as many that start like them are alike and new. */
+    bool repeats_news;
+    char example[400]; /* the first difference that matters most, as a clause; or "" */
 };
 
-struct output_change transcript_compare(const struct transcript *usual,
-                                        const struct outcome *trial);
+/* Adds to `change`. `name` is the file's, or NULL for a stream. */
+void transcript_compare(const struct transcript *usual, const struct text *trial, const char *name,
+                        struct output_change *change);

@@ -29,7 +29,7 @@ static uint64_t last_work_of(const struct outcome *outcome)
 
 static bool has_said_why(const struct outcome *outcome)
 {
-    return outcome->out[0] || outcome->err[0];
+    return outcome->out[outcome->out_marks.fault] || outcome->err[outcome->err_marks.fault];
 }
 
 /* After a success a wrapper may look at anything. After a failure it may still look for a result.
@@ -58,11 +58,14 @@ static bool apply_to_success(struct wrapper_sample sample, struct outcome *forke
 {
     const struct outcome *restarted = sample.restarted;
 
-    if (0 != 0 || 0 != 0)
+    if (forked->out_marks.fault != sample.forked->out_marks.fault ||
+        forked->err_marks.fault != sample.forked->err_marks.fault)
         return digest_of(restarted) == digest_of(forked) && ends_well(restarted);
     replace(&forked->out, restarted->out);
     replace(&forked->err, restarted->err);
     replace(&forked->excerpt, restarted->excerpt);
+    forked->out_marks = restarted->out_marks;
+    forked->err_marks = restarted->err_marks;
     g_hash_table_remove_all(forked->files);
     g_hash_table_foreach(restarted->files, copy_file, forked->files);
     return true;

@@ -1,5 +1,6 @@
 /* Runs that hung, crashed, or were ended by the C++ runtime. */
-#include "judge/evidence.h"
+#include "judge/places.h"
+#include "judge/rules.h"
 #include "symbols/names.h"
 
 static GPtrArray *name_stack(const struct evidence *evidence, const struct recording *process,
@@ -8,15 +9,15 @@ static GPtrArray *name_stack(const struct evidence *evidence, const struct recor
     return recording_name_frames(process, evidence->symbols, stack->frames, stack->depth);
 }
 
-const struct thread_record *evidence_waiting_thread(const struct evidence *evidence,
-                                                    const struct recording *process)
+const struct thread_record *waiting_thread(const struct evidence *evidence,
+                                           const struct recording *process)
 {
     const struct thread_record *best = nullptr;
     int best_score = -1;
 
     for (unsigned index = 0; index < process->threads->len; index++) {
         const struct thread_record *thread = process->threads->pdata[index];
-        bool was_faulted = thread->thread == evidence_fault(evidence, 0)->event->thread;
+        bool was_faulted = thread->thread == evidence->lead->event->thread;
         int score =
             4 * !!thread->in_call + 2 * (thread->thread != process->header->pid) + was_faulted;
 
@@ -36,22 +37,32 @@ static const struct recording *hung_process(const struct evidence *evidence)
 
     for (unsigned index = 0; index < processes->len; index++) {
         const struct recording *process = processes->pdata[index];
-        const struct thread_record *thread = evidence_waiting_thread(evidence, process);
+        const struct thread_record *thread = waiting_thread(evidence, process);
 
         if (!recording_stack(process, STACK_ON_REQUEST, 0))
             continue;
         if (thread && thread->in_call)
             return process;
-        if (!best || process == evidence_fault(evidence, 0)->process)
+        if (!best || process == evidence->lead->process)
             best = process;
     }
-    return best ? best : evidence_fault(evidence, 0)->process;
+    return best ? best : evidence->lead->process;
 }
 
-static void report_hang(struct evidence *evidence)
+bool rule_out_of_time(struct evidence *evidence)
 {
+    return evidence->outcome->hang && decide(evidence, VERDICT_INCONCLUSIVE,
+                                             "it was still running after %.0f s with no GPU work, "
+                                             "and may only be slow; --timeout gives it longer",
+                                             evidence->outcome->quiet_s);
+}
+
+bool rule_endless_wait(struct evidence *evidence)
+{
+    if (!evidence->outcome->hang || evidence->outcome->ran_out_of_time)
+        return false;
     const struct recording *process = hung_process(evidence);
-    const struct thread_record *thread = evidence_waiting_thread(evidence, process);
+    const struct thread_record *thread = waiting_thread(evidence, process);
     const struct site_record *site = thread ? recording_site(process, thread->site) : nullptr;
     const struct stack_record *stack =
         recording_stack(process, STACK_ON_REQUEST, thread ? thread->thread : 0);
@@ -65,17 +76,18 @@ static void report_hang(struct evidence *evidence)
                            : is_at_site         ? g_strdup_printf("is blocked in %s", call)
                            : hang == HANG_BUSY  ? g_strdup("spins")
                                                 : g_strdup("is blocked");
-    struct finding *finding = finding_add(evidence->trial->findings, FINDING_HUNG,
-                                          "%s %s, and makes no progress", who, how);
+    struct finding *finding =
+        accuse(evidence, nullptr, FINDING_HUNG, "%s %s, and makes no progress", who, how);
 
-    evidence_decide(evidence, VERDICT_HUNG, "no progress for %.0f s", evidence->outcome->quiet_s);
+    decide(evidence, VERDICT_HUNG, "no progress for %.0f s", evidence->outcome->quiet_s);
     if (is_at_site)
-        evidence_point_at(evidence, finding, process, site,
-                          hang == HANG_REPEATS ? "repeats this call" : "blocked here", true);
+        point_at(evidence, finding, process, site,
+                 hang == HANG_REPEATS ? "repeats this call" : "blocked here", true);
     else if (stack)
         finding_add_location(finding, name_stack(evidence, process, stack),
                              hang == HANG_BUSY ? "spins here" : "blocked here")
             ->is_cause = hang == HANG_BLOCKED;
+    return true;
 }
 
 static bool is_crash_signal(int signal)
@@ -83,30 +95,52 @@ static bool is_crash_signal(int signal)
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
 }
 
-static void report_crash(struct evidence *evidence, const struct recording *process, int signal)
+/* A status that nobody read is the cause of what follows. One that was read leaves the crash. */
+static bool report_crash(struct evidence *evidence, const struct recording *process,
+                         const char *what)
 {
     const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
-    g_autofree char *ending = ending_text(0, signal);
-    const char *corruption = evidence->output.corruption;
-    struct finding *finding =
-        finding_add(evidence->trial->findings, FINDING_CRASHED, "%s%s",
-                    corruption ? "" : "the program ", corruption ? corruption : ending);
+    struct finding *finding = accuse(evidence, nullptr, FINDING_CRASHED, "%s", what);
 
-    evidence_decide(evidence, VERDICT_CRASHED, "%s", finding->message);
-    if (stack)
-        finding_add_location(finding, name_stack(evidence, process, stack), "crashed here");
+    if (stack) {
+        struct location *location =
+            finding_add_location(finding, name_stack(evidence, process, stack), "crashed here");
+        const struct frame *own = stack_user_frame(location->stack);
+
+        location->is_cause = !evidence->lead->is_unread && own && !own->foreign;
+    }
+    return decide(evidence, VERDICT_CRASHED, "%s", what);
+}
+
+/* The C library aborts by itself, when its heap or a stack is corrupted, inside a function that the
+ * program called for another purpose. */
+static bool was_aborted_by_c_library(const struct evidence *evidence,
+                                     const struct recording *process)
+{
+    const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
+    unsigned count = 0;
+    bool has_abort = false;
+
+    while (stack && count < stack->depth &&
+           module_is_c_library(recording_module(process, &stack->frames[count]))) {
+        g_autoptr(GPtrArray) named =
+            recording_name_frames(process, evidence->symbols, &stack->frames[count++], 1);
+        const char *name = named->len > 0
+                               ? ((const struct frame *)named->pdata[named->len - 1])->function
+                               : nullptr;
+
+        if (name && strstr(name, "__assert"))
+            return false;
+        if (name && g_str_has_suffix(name, "abort"))
+            has_abort = count < stack->depth &&
+                        module_is_c_library(recording_module(process, &stack->frames[count]));
+    }
+    return has_abort;
 }
 
 static bool is_named(const struct frame *frame, const char *name)
 {
     return frame->function && g_str_has_prefix(frame->function, name);
-}
-
-bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame)
-{
-    const char *path = recording_module(process, frame);
-
-    return strstr(path, "/libstdc++.") || strstr(path, "/libc++");
 }
 
 /* Returns the index of the frame that let no exception through, or -1 if that is not why the
@@ -172,17 +206,17 @@ static bool report_termination(struct evidence *evidence, const struct recording
     const struct frame *frame = likeliest_noexcept(named);
     const char *name = name_short(frame ? frame->function : nullptr, "an unnamed function");
     bool is_alone = frame && frame->file && !((const struct frame *)named->pdata[0])->inlined;
-    struct finding *finding =
-        finding_add(evidence->trial->findings, FINDING_TERMINATED,
-                    "an exception reached %s, which %s, so std::terminate ended the program", name,
-                    strstr(name, "::~") ? "is a destructor"
-                    : is_alone          ? "is noexcept"
-                                        : "is noexcept or has such code inlined");
-
     while (frame && named->pdata[0] != frame)
         g_ptr_array_remove_index(named, 0);
+
+    struct finding *finding =
+        accuse(evidence, excuse_if_foreign(named), FINDING_TERMINATED,
+               "an exception reached %s, which %s, so std::terminate ended the program", name,
+               strstr(name, "::~") ? "is a destructor"
+               : is_alone          ? "is noexcept"
+                                   : "is noexcept or has such code inlined");
     finding_add_location(finding, named, "no exception may leave this frame")->is_cause = true;
-    evidence_decide(evidence, VERDICT_TERMINATED, "std::terminate was called");
+    decide(evidence, VERDICT_TERMINATED, "std::terminate was called");
     return true;
 }
 
@@ -199,34 +233,50 @@ static bool clean_run_had_signal(const struct baseline *baseline, int signal)
 /* Dying as the clean run does, after all its work, is not the fault's doing. */
 static bool is_unusual(const struct evidence *evidence, int signal)
 {
-    return !clean_run_had_signal(evidence->baseline, signal) ||
-           (signal == SIGABRT ? !evidence->output.has_ending : evidence->calls.lost_work);
+    return signal && (!clean_run_had_signal(evidence->baseline, signal) || !evidence->work.is_same);
 }
 
-bool crash_rules_apply(struct evidence *evidence)
+bool rule_sanitizer_error(struct evidence *evidence)
 {
-    const struct outcome *outcome = evidence->outcome;
-    const GPtrArray *processes = outcome->recordings->processes;
+    return evidence->sanitizer == SANITIZER_ERROR &&
+           report_crash(evidence, evidence->lead->process, "a sanitizer reported an error");
+}
+
+static bool report_signal(struct evidence *evidence, const struct recording *process, int signal)
+{
+    g_autofree char *ending = ending_text(0, signal);
+    g_autofree char *what = g_strconcat("the program ", ending, nullptr);
+
+    return is_crash_signal(signal) && is_unusual(evidence, signal) &&
+           report_crash(evidence, process, what);
+}
+
+bool rule_crash(struct evidence *evidence)
+{
+    const GPtrArray *processes = evidence->outcome->recordings->processes;
 
     for (unsigned index = 0; index < processes->len; index++) {
         const struct recording *process = processes->pdata[index];
         int signal = process->header->signal;
 
-        if (!signal || !is_unusual(evidence, signal))
-            continue;
-        if (is_crash_signal(signal) || evidence->output.corruption) {
-            report_crash(evidence, process, signal);
-            return true;
-        }
-        if (report_termination(evidence, process))
+        if (signal == SIGABRT && is_unusual(evidence, signal) &&
+            was_aborted_by_c_library(evidence, process))
+            return report_crash(evidence, process, "the C library found its memory corrupted");
+        if (report_signal(evidence, process, signal))
             return true;
     }
-    if (outcome->hang)
-        report_hang(evidence);
-    else if (evidence->output.corruption ||
-             (is_crash_signal(outcome->signal) && is_unusual(evidence, outcome->signal)))
-        report_crash(evidence, evidence_fault(evidence, 0)->process, outcome->signal);
-    else
-        return false;
-    return true;
+    return report_signal(evidence, evidence->lead->process, evidence->outcome->signal);
+}
+
+bool rule_terminate(struct evidence *evidence)
+{
+    const GPtrArray *processes = evidence->outcome->recordings->processes;
+
+    for (unsigned index = 0; index < processes->len; index++) {
+        const struct recording *process = processes->pdata[index];
+
+        if (is_unusual(evidence, process->header->signal) && report_termination(evidence, process))
+            return true;
+    }
+    return false;
 }

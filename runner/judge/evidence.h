@@ -1,21 +1,22 @@
-/* What the parts of the judge share while they work on one run. */
+/* The facts about one run, which the rules read and never change, and the trial that they fill. */
 #pragma once
 
-#include "engine/baseline.h"
+#include "judge/formats.h"
 
-/* The first fault at one site of one process. */
+/* The first fault at one site of one process, or a later failure there. */
 struct fired {
     const struct recording *process;
     const struct event_record *event;
     const struct site_record *site;
     const struct function *function;
+    bool is_unread; /* no code read its status, directly or from the last-error slot */
 };
 
 /* How the run's GPU calls compare with the clean run's. */
-struct call_difference {
-    bool is_same;   /* the same calls, as often */
-    bool lost_work; /* some work or acquisition was left out */
-    bool resumed;   /* work was put on the device after the fault */
+struct work_difference {
+    bool is_same; /* it made the calls that the clean run makes, and no other that matters */
+    bool is_lost; /* some work was never done */
+    bool resumed; /* work was put on the device after the fault */
 };
 
 struct evidence {
@@ -23,36 +24,48 @@ struct evidence {
     const struct outcome *outcome;
     struct symbols *symbols;
     struct trial *trial;
-    GArray *faults; /* struct fired; within a process, oldest first */
-    struct call_difference calls;
-    struct output_change output;
+
+    GArray *faults;           /* struct fired; within a process, oldest first */
+    const struct fired *lead; /* the one that the trial is named after; NULL if it did not fire */
+    const char *unmodelled;   /* a function that only the error path calls, and nothing models */
+    struct work_difference work;
+    enum own_verdict own_verdict;
+    enum sanitizer_report sanitizer;
+    enum news news;
+    bool was_checked; /* a check macro saw a fault */
+    bool has_failed;  /* it did not end as a run that went well does */
+    bool has_lost_context;
+
+    /* Of the status that nobody read, where that is in somebody else's code. Whatever follows from
+     * it is a note. */
+    const char *foreign_cause;
+
+    bool has_output;
+    struct output_change output; /* ask evidence_output() */
 };
 
-static inline const struct fired *evidence_fault(const struct evidence *evidence, unsigned index)
+/* Fills in the facts. The first four members must be set. `lead_site` is 0 for the first fault. */
+void evidence_gather(struct evidence *evidence, uint64_t lead_site);
+
+/* Compared only when a rule asks, since that reads all the output. */
+const struct output_change *evidence_output(struct evidence *evidence);
+
+#define FOR_EACH_FAULT(fault, evidence)                                                            \
+    for (const struct fired *fault = (const struct fired *)(evidence)->faults->data,               \
+                            *fault##_end = fault ? fault + (evidence)->faults->len : nullptr;      \
+         fault != fault##_end; fault++) /* NOLINT(bugprone-macro-parentheses) */
+
+static inline bool has_flag(const struct fired *fault, unsigned flags)
 {
-    return &g_array_index(evidence->faults, struct fired, index);
+    return fault->event->detail & flags;
 }
 
 /* A fault that only delays, or that answers "not ready", is no failure. */
 static inline bool is_failure(const struct fired *fault)
 {
-    return fault->event->code != 0 && !function_says_pending(fault->function, fault->event->code);
+    return has_flag(fault, FAULT_KILLS) ||
+           (fault->event->code != 0 && !function_says_pending(fault->function, fault->event->code));
 }
-
-/* Gives `finding` the stack of a site of `process`, unless `site` is NULL. */
-void evidence_point_at(const struct evidence *evidence, struct finding *finding,
-                       const struct recording *process, const struct site_record *site,
-                       const char *message, bool is_cause);
-
-/* Says which fault `finding` is about, if that is not the trial's first. */
-void evidence_point_at_fault(const struct evidence *evidence, struct finding *finding,
-                             const struct fired *fault);
-
-void evidence_decide(struct evidence *evidence, enum verdict verdict, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-
-/* Whether `frame` is in the C++ runtime's shared library. */
-bool is_in_cxx_runtime(const struct recording *process, const struct recorded_frame *frame);
 
 /* Whether leaving out a call of `function` leaves out part of the program's job. */
 static inline bool is_substantial(const struct function *function)
@@ -60,26 +73,5 @@ static inline bool is_substantial(const struct function *function)
     return function_does_work(function) || function->acquires;
 }
 
-/* Decides hung, crashed or terminated, and returns whether it was one of those. */
-bool crash_rules_apply(struct evidence *evidence);
-
-/* Decides among the other verdicts. */
-void exit_rules_apply(struct evidence *evidence);
-
-/* These add findings and notes. The first two need the verdict. */
-void judge_resources(struct evidence *evidence);
-void judge_stale_errors(struct evidence *evidence);
-void judge_error_texts(struct evidence *evidence);
-void judge_handles(struct evidence *evidence);
-
-/* Says what each rank was doing at the end. */
-void judge_ranks(struct evidence *evidence);
-
-/* The thread of `process` that is most to do with a hang, or NULL if none is left. */
-const struct thread_record *evidence_waiting_thread(const struct evidence *evidence,
-                                                    const struct recording *process);
-
-/* Whether the function that made both `acquiring`'s and the faulted call has returned since, and
- * is not main(). Sets `*name`, to NULL if the function has none. */
-bool handed_back(const struct evidence *evidence, const struct fired *fault,
-                 const struct site_record *acquiring, const char **name);
+/* Why a failure of this call needs no answer, or NULL. */
+const char *evidence_excuse(const struct evidence *evidence, const struct fired *fault);

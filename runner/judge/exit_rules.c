@@ -1,239 +1,304 @@
 /* Runs that came to an end of their own: did the program stop, recover, or take no notice? */
-#include "judge/evidence.h"
+#include "judge/places.h"
+#include "judge/rules.h"
+#include "symbols/ownership.h"
 
-static bool has_flag(const struct fired *fault, unsigned flag)
+static bool was_told(const struct evidence *evidence)
 {
-    return fault->event->detail & flag;
+    return evidence->news == NEWS_TOLD || evidence->was_checked;
 }
 
-static bool was_checked(const struct fired *fault)
+/* If the clean run fails too, a run that fails alike after all its calls shows nothing new. */
+static bool has_stopped(const struct evidence *evidence)
 {
-    return recording_event(fault->process, EVENT_CHECKED, fault->site->id, 0);
+    return evidence->has_failed &&
+           !(outcomes_end_alike(evidence->outcome, evidence->baseline->clean) &&
+             evidence->work.is_same && evidence->work.resumed &&
+             !baseline_exits_elsewhere(evidence->baseline, evidence->lead->process));
 }
 
-static bool was_read_from_slot(const struct fired *fault)
-{
-    return recording_event(fault->process, EVENT_SLOT_READ, 0, fault->site->id);
-}
-
-static bool any_fault(const struct evidence *evidence, bool (*test)(const struct fired *fault))
-{
-    for (unsigned index = 0; index < evidence->faults->len; index++)
-        if (test(evidence_fault(evidence, index)))
-            return true;
-    return false;
-}
-
-/* A handler that ends in a jump, as NVRTC's does, leaves the C library as the caller. */
-static bool ends_exit_handler(const struct fired *fault)
-{
-    return fault->site->depth > 0 && has_flag(fault, FAULT_STATUS_DROPPED) &&
-           module_is_c_library(recording_module(fault->process, &fault->site->frames[0]));
-}
-
-/* Why going on after this failure may be right, or NULL if it is a finding. */
-static const char *excuse_for(const struct evidence *evidence, const struct fired *fault)
-{
-    const struct function *function = fault->function;
-    const struct output_change *output = &evidence->output;
-    const struct site_total *usual =
-        baseline_total(evidence->baseline, fault->process, fault->site->id);
-    bool is_essential = function_does_work(function) || (function->traits & TRAIT_WAIT);
-    bool has_plain_substitute = function->acquires == RESOURCE_PINNED_MEMORY ||
-                                function->acquires == RESOURCE_REGISTERED_MEMORY ||
-                                function->acquires == RESOURCE_STREAM;
-
-    if (function->releases || (function->traits & TRAIT_RESETS_DEVICE) ||
-        (usual && (usual->site->flags & SITE_RESTORES_DEVICE)) ||
-        (!is_essential && ends_exit_handler(fault)))
-        return "the call only cleans up";
-    if (function->traits & TRAIT_HINT)
-        return "the call is only a hint";
-    if (usual && (usual->events & 1 << EVENT_FAILURE))
-        return "the call fails in the clean run too";
-    if (has_flag(fault, FAULT_STATUS_DROPPED) ||
-        recording_event(fault->process, EVENT_USED_OUTPUT, 0, fault->site->id))
-        return nullptr;
-    if (outcome_failed(evidence->baseline->clean) && !has_flag(fault, FAULT_STATUS_STORED) &&
-        !output->has_message && !was_checked(fault))
-        return "the clean run fails too, which may hide what it made of the status";
-    if (!has_flag(fault, FAULT_STATUS_TESTED) || (output->has_message && !has_plain_substitute) ||
-        was_checked(fault))
-        return nullptr;
-    if (!is_essential)
-        return "it tests the status, and may be able to do without";
-    if (!evidence->calls.resumed && output->has_reference && output->has_all)
-        return "it tests the status, and may have got its results another way";
-    return nullptr;
-}
-
-static void report_ignored(struct evidence *evidence, const struct fired *fault)
-{
-    const char *excuse = excuse_for(evidence, fault);
-    bool is_dropped = has_flag(fault, FAULT_STATUS_DROPPED | FAULT_STATUS_STORED);
-    bool was_told = was_checked(fault) ||
-                    recording_event(fault->process, EVENT_TEXT, 0, fault->site->id) ||
-                    (evidence->output.has_message && !is_dropped);
-    const char *what = was_told                    ? "the failure was only logged"
-                       : was_read_from_slot(fault) ? "the error was read and thrown away"
-                       : !is_dropped               ? "nothing came of the failure"
-                       : (fault->function->traits & TRAIT_LAUNCH) ? "nobody read the launch's error"
-                                                                  : "the status is never read";
-    struct finding *finding =
-        finding_add(excuse ? evidence->trial->notes : evidence->trial->findings, FINDING_IGNORED,
-                    "%s, and the program went on as if the call had worked%s%s", what,
-                    excuse ? "; " : "", excuse ? excuse : "");
-
-    evidence_point_at_fault(evidence, finding, fault);
-}
-
-static bool later_call_failed(const struct evidence *evidence, const struct fired *fault)
-{
-    for (unsigned index = 0; index < fault->process->events->len; index++) {
-        const struct event_record *event = fault->process->events->pdata[index];
-
-        if (event->kind == EVENT_FAILURE && event->order > fault->event->order &&
-            !baseline_has_event(evidence->baseline, fault->process, event->site, EVENT_FAILURE))
-            return true;
-    }
-    return false;
-}
-
-/* Work that was never done, with no way for the program to know, is a finding however the run
- * ends: a test of its results may fail, but cannot say why. */
-static bool report_unseen_faults(struct evidence *evidence)
-{
-    /* A program that fails may have read its variable after all. */
-    unsigned unseen =
-        FAULT_STATUS_DROPPED | (outcome_failed(evidence->outcome) ? 0 : FAULT_STATUS_STORED);
-    bool found = false;
-
-    for (unsigned index = 0; index < evidence->faults->len; index++) {
-        const struct fired *fault = evidence_fault(evidence, index);
-
-        if (is_failure(fault) && function_does_work(fault->function) && has_flag(fault, unseen) &&
-            !has_flag(fault, FAULT_DEFERRED) && !was_read_from_slot(fault) &&
-            !later_call_failed(evidence, fault)) {
-            report_ignored(evidence, fault);
-            found = true;
-        }
-    }
-    return found;
-}
-
-static bool has_aborted(const struct fired *fault)
-{
-    return fault->process->header->signal == SIGABRT || fault->process->header->signal == SIGTRAP;
-}
-
-static bool has_failed(const struct fired *fault)
-{
-    return fault->process->header->exit_status != 0 || fault->process->header->signal != 0;
-}
-
-static bool left_words_unflushed(const struct fired *fault)
-{
-    return fault->process->header->has_unflushed_output;
-}
-
-static void judge_failed_run(struct evidence *evidence)
+static void decide_stopped(struct evidence *evidence)
 {
     const struct outcome *outcome = evidence->outcome;
     g_autofree char *ending = ending_text(outcome->exit_status, outcome->signal);
-    bool aborted = outcome->signal || any_fault(evidence, has_aborted);
-    bool has_spoken = evidence->output.has_news || any_fault(evidence, was_checked) ||
-                      any_fault(evidence, left_words_unflushed) ||
-                      (outcome_failed(evidence->baseline->clean) &&
-                       evidence->output.has_reference && evidence->output.has_ending);
+    int signal = evidence->lead->process->header->signal;
 
-    if (outcome->signal == SIGKILL && !evidence->output.has_news) {
-        evidence_decide(evidence, VERDICT_INCONCLUSIVE,
-                        "the program %s, perhaps for lack of memory", ending);
-        return;
+    decide(evidence,
+           outcome->signal || signal == SIGABRT || signal == SIGTRAP ? VERDICT_ABORTED
+                                                                     : VERDICT_REPORTED,
+           "the program %s", ending);
+}
+
+bool rule_not_ready(struct evidence *evidence)
+{
+    FOR_EACH_FAULT(fault, evidence)
+    {
+        if (is_failure(fault))
+            return false;
     }
-    evidence_decide(evidence, aborted ? VERDICT_ABORTED : VERDICT_REPORTED, "the program %s",
-                    ending);
-    if (!any_fault(evidence, is_failure))
-        finding_add(evidence->trial->findings, FINDING_NORMAL_STATUS,
-                    "the work had only not finished yet, which is no error, but the program %s",
-                    ending);
-    else if (!report_unseen_faults(evidence) && !has_spoken)
-        finding_add(evidence->trial->findings, FINDING_SILENT, "the program %s without a word",
-                    ending);
+    if (!evidence->has_failed || outcomes_end_alike(evidence->outcome, evidence->baseline->clean))
+        return decide(evidence, VERDICT_RECOVERED, "it waited");
+    decide_stopped(evidence);
+
+    g_autoptr(GPtrArray) place = place_that_drops_status(evidence, evidence->lead);
+
+    accuse(evidence, excuse_if_foreign(place), FINDING_NORMAL_STATUS,
+           "the work had only not finished yet, which is no error, but %s",
+           evidence->trial->reason);
+    return true;
 }
 
-static void judge_lost_work(struct evidence *evidence)
+/* `if (pointer == NULL)` after a call is as good as a test of its status. It shows where the
+ * program does nothing more but stop with a message, or makes a call of its own to make up. */
+static bool tests_output_instead(const struct evidence *evidence, const struct fired *fault)
 {
-    const struct output_change *output = &evidence->output;
-    bool has_results = output->has_reference && output->has_ending;
-    struct trial *trial = evidence->trial;
+    bool has_gone_on = false, has_new_call = false;
 
-    if (has_results && output->has_all) {
-        evidence_decide(evidence, VERDICT_RECOVERED, "it printed its results without the GPU");
-    } else if (output->says_passed && outcome_failed(evidence->baseline->clean)) {
-        evidence_decide(evidence, VERDICT_INCONCLUSIVE,
-                        "it left out GPU work and passed, and the clean run gives no results to "
-                        "compare with");
-    } else if (has_results && !any_fault(evidence, has_failed)) {
-        evidence_decide(evidence, VERDICT_RECOVERED, "it ran to its end without the GPU");
-        finding_add(trial->notes, FINDING_EXIT_ZERO,
-                    "the program left out the rest of its GPU work and some of its output, and "
-                    "exited with status 0");
-    } else {
-        evidence_decide(evidence, VERDICT_IGNORED, "the failure did not reach the exit status");
-        finding_add(trial->findings, FINDING_EXIT_ZERO,
-                    "the program gave up the rest of its work, and exited with status 0");
+    if ((fault->function->traits & TRAIT_NEEDED) || has_flag(fault, FAULT_DEFERRED) ||
+        recording_event(fault->process, EVENT_USED_OUTPUT, 0, fault->site->id))
+        return false;
+    for (unsigned index = 0; index < fault->process->sites->len; index++) {
+        const struct site_record *site = fault->process->sites->pdata[index];
+
+        if (site->counts.last_order <= fault->event->order ||
+            (site_function(site)->traits & (TRAIT_CLEANS_UP | TRAIT_ERROR_TEXT)))
+            continue;
+        has_gone_on = true;
+        has_new_call |= !baseline_total(evidence->baseline, fault->process, site->id) &&
+                        function_repeats_alike(site_function(site));
     }
+    return evidence->has_failed ? !has_gone_on && evidence->news
+                                : has_new_call && !evidence->work.is_lost;
 }
 
-static void judge_finished_run(struct evidence *evidence)
+static void accuse_unread(struct evidence *evidence, const struct fired *fault)
 {
-    const struct call_difference *calls = &evidence->calls;
-    const struct output_change *output = &evidence->output;
-    const struct fired *fault = evidence_fault(evidence, 0);
-    bool has_reacted =
-        !calls->is_same || (output->has_news && !has_flag(fault, FAULT_STATUS_DROPPED));
-    /* With no work left to leave out, only the output shows that it gave up. */
-    bool stopped_short =
-        has_reacted && !calls->resumed && !output->has_ending && !fault->function->releases;
+    GPtrArray *place = place_that_drops_status(evidence, fault);
+    const char *excuse = evidence_excuse(evidence, fault);
+    const char *what =
+        has_flag(fault, FAULT_DEFERRED)
+            ? "the work failed on the device, no call that waits for it has its status read"
+        : (fault->function->traits & TRAIT_LAUNCH) ? "nobody read the launch's error"
+                                                   : "the status is never read";
 
-    if (!any_fault(evidence, is_failure)) {
-        evidence_decide(evidence, VERDICT_RECOVERED, "it waited");
-    } else if (output->says_fallback) {
-        evidence_decide(evidence, VERDICT_RECOVERED, "it says that it fell back");
-    } else if (calls->is_same && !stopped_short) {
-        evidence_decide(evidence, VERDICT_IGNORED, "it made the same calls as the clean run");
-        for (unsigned index = 0; index < evidence->faults->len; index++)
-            if (is_failure(evidence_fault(evidence, index)))
-                report_ignored(evidence, evidence_fault(evidence, index));
-    } else if (report_unseen_faults(evidence)) {
-        evidence_decide(evidence, VERDICT_IGNORED, "it cannot have seen the failure");
-    } else if (!calls->resumed && (calls->lost_work || stopped_short)) {
-        judge_lost_work(evidence);
-    } else {
-        evidence_decide(evidence, VERDICT_RECOVERED, "it took another course, and finished");
-    }
-}
+    if (!excuse && tests_output_instead(evidence, fault))
+        excuse = "it seems to test the call's output instead";
+    if (!excuse && !has_flag(fault, FAULT_DEFERRED))
+        excuse = excuse_if_foreign(place);
 
-/* Whether a run that failed did so only where, and as, the clean run does. */
-static bool fails_as_usual(const struct evidence *evidence)
-{
-    const struct output_change *output = &evidence->output;
-    const struct fired *fault = evidence_fault(evidence, 0);
-    /* With no work left to do, only a message tells a program that stopped from one that did not.
-     */
-    bool has_stopped = evidence->calls.lost_work || (output->has_message && is_failure(fault) &&
-                                                     !has_flag(fault, FAULT_STATUS_DROPPED));
+    struct finding *finding = accuse(evidence, excuse, FINDING_IGNORED,
+                                     "%s, and the program went on as if the call had worked", what);
 
-    return outcomes_end_alike(evidence->outcome, evidence->baseline->clean) && output->has_ending &&
-           (!has_stopped || (evidence->calls.resumed &&
-                             !baseline_exits_elsewhere(evidence->baseline, fault->process)));
-}
-
-void exit_rules_apply(struct evidence *evidence)
-{
-    if (outcome_failed(evidence->outcome) && !fails_as_usual(evidence))
-        judge_failed_run(evidence);
+    if (fault != evidence->lead || place->len < evidence->trial->stack->len)
+        finding_add_location(finding, place, "the status is dropped here")->is_cause = true;
     else
-        judge_finished_run(evidence);
+        g_ptr_array_unref(place);
+}
+
+bool rule_unread_status(struct evidence *evidence)
+{
+    bool are_all_unread = true;
+
+    FOR_EACH_FAULT(fault, evidence)
+    {
+        if (fault->is_unread)
+            accuse_unread(evidence, fault);
+        are_all_unread &= fault->is_unread || !is_failure(fault);
+    }
+    if (evidence->trial->findings->len == 0 && (!are_all_unread || has_stopped(evidence)))
+        return false;
+    if (has_stopped(evidence))
+        decide_stopped(evidence);
+    else
+        decide(evidence, VERDICT_IGNORED, "no code reads the status");
+    return true;
+}
+
+bool rule_killed(struct evidence *evidence)
+{
+    return evidence->outcome->signal == SIGKILL && !evidence->news &&
+           !has_flag(evidence->lead, FAULT_KILLS) &&
+           decide(evidence, VERDICT_INCONCLUSIVE,
+                  "the program was killed by SIGKILL, perhaps for lack of memory");
+}
+
+bool rule_skipped(struct evidence *evidence)
+{
+    return evidence->own_verdict == OWN_SKIPPED &&
+           decide(evidence, VERDICT_REPORTED, "the test was skipped");
+}
+
+bool rule_failed(struct evidence *evidence)
+{
+    /* What a clean run that fails has to say may be all that this one does. */
+    bool has_spoken =
+        evidence->news || evidence->was_checked || outcome_failed(evidence->baseline->clean);
+
+    if (!has_stopped(evidence))
+        return false;
+    decide_stopped(evidence);
+    FOR_EACH_FAULT(fault, evidence)
+    {
+        has_spoken |= has_flag(fault, FAULT_KILLS) ||
+                      fault->process->header->has_unflushed_output ||
+                      recording_event(fault->process, EVENT_TEXT, 0, fault->site->id);
+    }
+    if (!has_spoken)
+        accuse(evidence, nullptr, FINDING_SILENT, "%s without a word", evidence->trial->reason);
+    return true;
+}
+
+/* Puts a finding about a status that was read, and then lost, at the line that loses it. */
+static bool accuse_of_losing(struct evidence *evidence, const char *excuse, enum finding_kind kind,
+                             const char *what, const char *detail)
+{
+    GPtrArray *dropper = place_that_drops_result(evidence, evidence->lead);
+    GPtrArray *place = dropper ? dropper : place_of_exit(evidence, evidence->lead->process);
+    struct finding *finding = accuse(evidence, excuse ? excuse : excuse_if_foreign(place), kind,
+                                     "%s%s%s", what, *detail ? ": " : "", detail);
+
+    if (place)
+        finding_add_location(finding, place,
+                             dropper ? "the result that tells of the failure is dropped here"
+                                     : "it exits here")
+            ->is_cause = true;
+    if (dropper)
+        finding->advice = g_strdup("test the result of this call, and stop or pass the failure on");
+    return decide(evidence, VERDICT_IGNORED, "the failure did not reach the exit status");
+}
+
+bool rule_failed_test(struct evidence *evidence)
+{
+    return evidence->own_verdict == OWN_FAILED && !evidence->has_failed &&
+           !evidence->outcome->test_verdict &&
+           accuse_of_losing(evidence, nullptr, FINDING_EXIT_ZERO,
+                            "a test failed, and the program exited with status 0", "");
+}
+
+bool rule_check_command(struct evidence *evidence)
+{
+    const struct outcome *outcome = evidence->outcome;
+
+    if (outcome->check_status < 0 || evidence->baseline->clean->check_status != 0)
+        return false;
+    if (outcome->check_status == 0)
+        return decide(evidence, VERDICT_RECOVERED, "--check accepts its result");
+    return accuse_of_losing(
+        evidence, nullptr, was_told(evidence) ? FINDING_EXIT_ZERO : FINDING_CHANGED_RESULT,
+        "the program exited with status 0, but --check refuses its result", outcome->check_output);
+}
+
+static bool worked_on_wrong_device(const struct evidence *evidence)
+{
+    return evidence->lead->site->function == FN_cudaSetDevice &&
+           uses_unusual_device(evidence, evidence->lead->process);
+}
+
+static bool accuse_of_going_on(struct evidence *evidence)
+{
+    g_autoptr(GPtrArray) place = place_that_drops_status(evidence, evidence->lead);
+    bool is_for_script =
+        is_made_for_script(evidence, evidence->lead->process, evidence->lead->site);
+
+    return accuse_of_losing(
+        evidence, is_for_script ? nullptr : excuse_if_foreign(place), FINDING_IGNORED,
+        was_told(evidence)
+            ? "the failure was only logged, and the program went on as if the call had worked"
+            : "nothing came of the failure, and the program went on as if the call had worked",
+        "");
+}
+
+bool rule_went_on(struct evidence *evidence)
+{
+    const struct fired *fault = evidence->lead;
+    bool matters = (fault->function->traits & TRAIT_NEEDED) ? evidence->work.is_lost
+                                                            : worked_on_wrong_device(evidence);
+
+    return matters && evidence->work.is_same && evidence->work.resumed &&
+           !evidence_excuse(evidence, fault) && accuse_of_going_on(evidence);
+}
+
+static bool decide_unproven(struct evidence *evidence, const char *why)
+{
+    return decide(evidence, VERDICT_UNPROVEN,
+                  "it left out GPU work and exited with status 0, and %s; have it print its "
+                  "results, or give --check COMMAND",
+                  why);
+}
+
+bool rule_lost_work(struct evidence *evidence)
+{
+    if (!evidence->work.is_lost)
+        return false;
+    if (evidence->own_verdict == OWN_PASSED)
+        return decide(evidence, VERDICT_RECOVERED, "the test passed without that work");
+
+    const struct output_change *output = evidence_output(evidence);
+    bool is_computed = !evidence->baseline->clean->recordings->read_uncomputed;
+    bool has_all = output->has_results && !output->misses_results && !output->changes_results;
+
+    if (output->is_cut)
+        return decide_unproven(evidence, "its output is too long to compare");
+    if (output->misses_results || (!output->has_results && output->misses_lines) ||
+        (output->changes_results && is_computed && was_told(evidence)))
+        return accuse_of_losing(evidence, nullptr, FINDING_EXIT_ZERO,
+                                "the program left out part of its work, and exited with status 0",
+                                output->example);
+    if (output->changes_results && is_computed)
+        return accuse_of_losing(evidence, nullptr, FINDING_CHANGED_RESULT,
+                                "the program told nobody, and exited with status 0",
+                                output->example);
+    if (!is_computed && output->has_results && !evidence->work.is_same)
+        return decide_unproven(evidence,
+                               "the simulated device did not compute the clean run's results");
+    if (has_all && is_computed)
+        return output->misses_ending ? decide_unproven(evidence, output->example)
+                                     : decide(evidence, VERDICT_RECOVERED,
+                                              "its results are all there without that work");
+    /* The last call of all leaves no later one to show whether the program went on. */
+    if (evidence->work.is_same && (evidence->lead->function->traits & TRAIT_NEEDED) &&
+        (was_told(evidence) || !has_flag(evidence->lead, STATUS_TESTED | FAULT_DEFERRED)))
+        return accuse_of_going_on(evidence);
+    return decide_unproven(evidence, "it gives no result to compare");
+}
+
+bool rule_changed_result(struct evidence *evidence)
+{
+    const struct function *function = evidence->lead->function;
+    const struct output_change *output =
+        evidence->own_verdict ? nullptr : evidence_output(evidence);
+
+    if (!output || output->is_cut ||
+        !(output->changes_results ||
+          (output->misses_results && !was_told(evidence) && evidence->news)))
+        return false;
+
+    const char *excuse = evidence_excuse(evidence, evidence->lead);
+
+    if (was_told(evidence))
+        excuse = "it said that something had failed";
+    else if (!is_substantial(function) && !(function->traits & TRAIT_NEEDED))
+        excuse = "it may only show the answer that it did without";
+    accuse(evidence, excuse, FINDING_CHANGED_RESULT,
+           "the program got past the failure and exited with status 0, but %s", output->example);
+    return decide(evidence, excuse ? VERDICT_RECOVERED : VERDICT_IGNORED,
+                  "it did all its work, with another result");
+}
+
+bool rule_gave_up(struct evidence *evidence)
+{
+    const struct output_change *output =
+        evidence->own_verdict ? nullptr : evidence_output(evidence);
+
+    return output && !output->is_cut && output->misses_results && output->misses_ending &&
+           !evidence->work.resumed && evidence->baseline->clean->recordings->needed_calls > 0 &&
+           accuse_of_losing(
+               evidence, evidence_excuse(evidence, evidence->lead), FINDING_EXIT_ZERO,
+               "the program stopped before it gave its results, and exited with status 0",
+               output->example);
+}
+
+bool rule_finished(struct evidence *evidence)
+{
+    return decide(evidence, VERDICT_RECOVERED, "it read the status, and did all its work");
 }

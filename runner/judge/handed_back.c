@@ -1,6 +1,6 @@
 /* Works out from call stacks whether a function has returned. A frame's level counts from the
  * outside: main(), or a thread's function, is at level 0. Where stacks cannot tell, it has not. */
-#include "judge/evidence.h"
+#include "judge/rules.h"
 
 struct levels {
     GPtrArray *stack;
@@ -92,7 +92,7 @@ static int real_level(const struct levels *levels, int level)
 /* In a later round of a loop, equal stacks are different calls of the functions inside the loop. */
 static int loop_level(const struct evidence *evidence, const struct fired *fault)
 {
-    unsigned frame = fault->event->detail >> FAULT_LOOP_SHIFT;
+    unsigned frame = fault->event->loop_frame;
 
     if (frame == 0 || frame > fault->site->depth)
         return 0;
@@ -177,16 +177,10 @@ static bool has_returned(const struct evidence *evidence, const struct fired *fa
     return thread_has_ended(fault);
 }
 
-static bool is_in_python(const struct frame *frame)
-{
-    return frame->module && (g_str_has_prefix(frame->module, "python") ||
-                             g_str_has_prefix(frame->module, "libpython"));
-}
-
 static bool is_called_by_script(const struct levels *levels)
 {
     for (unsigned level = 0; level < levels->count; level++)
-        if (is_in_python(at(levels, level)))
+        if (at(levels, level)->python)
             return true;
     return false;
 }
@@ -212,15 +206,27 @@ static bool is_released_inside(const struct evidence *evidence, const struct lev
     return false;
 }
 
-/* A script's own functions are in no stack. Two of its calls part in the interpreter, or at one
- * indirect call of a binding, and what outlives a call is the script's to release. */
+/* A script's objects are released whenever the collector comes to them, and what outlives one of
+ * its calls, which part at one indirect call of a binding, is the script's to release. */
 static bool may_belong_to_script(const struct evidence *evidence, const struct levels *failing,
                                  const struct levels *holding, int level, unsigned resource)
 {
     return is_called_by_script(failing) &&
-           (is_in_python(at(failing, level)) ||
+           (at(failing, level)->python ||
             at(failing, level)->offset == at(holding, level)->offset ||
             (resource && !is_released_inside(evidence, failing, level, resource)));
+}
+
+GPtrArray *place_in_common(const struct evidence *evidence, const struct recording *process,
+                           const struct site_record *one, const struct site_record *other)
+{
+    LEVELS first = levels_of(evidence, process, one->frames, one->depth);
+    LEVELS second = levels_of(evidence, process, other->frames, other->depth);
+    int level = common_level(&first, &second);
+
+    if (level >= 0)
+        g_ptr_array_remove_range(first.stack, 0, first.count - 1 - level);
+    return g_ptr_array_ref(first.stack);
 }
 
 bool handed_back(const struct evidence *evidence, const struct fired *fault,
@@ -233,7 +239,7 @@ bool handed_back(const struct evidence *evidence, const struct fired *fault,
     *name = nullptr;
     /* A failure that nobody saw was handed to nobody. An acquisition's shows in its output too. */
     if (fault->event->kind == EVENT_FAULT && !fault->function->acquires &&
-        (fault->event->detail & (FAULT_STATUS_DROPPED | FAULT_STATUS_STORED)))
+        (fault->event->detail & (STATUS_DROPPED | STATUS_STORED)))
         return false;
     if (level < 0 || !is_whole(fault) || !has_same_root(fault, acquiring->frames, acquiring->depth))
         return false;

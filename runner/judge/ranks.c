@@ -1,5 +1,5 @@
 /* What each rank of a job was doing when a trial ended. */
-#include "judge/evidence.h"
+#include "judge/rules.h"
 
 static bool has_called(const struct recording *process, enum function_id function)
 {
@@ -12,7 +12,7 @@ static bool has_called(const struct recording *process, enum function_id functio
 static void describe_wait(const struct evidence *evidence, const struct recording *process,
                           struct rank_state *rank)
 {
-    const struct thread_record *thread = evidence_waiting_thread(evidence, process);
+    const struct thread_record *thread = waiting_thread(evidence, process);
     const struct site_record *site = thread ? recording_site(process, thread->site) : nullptr;
     const struct stack_record *stack =
         recording_stack(process, STACK_ON_REQUEST, thread ? thread->thread : 0);

@@ -82,6 +82,10 @@ struct recordings *recordings_new(GPtrArray *processes)
         const struct recording *process = processes->pdata[index];
 
         recordings->incomplete |= process->incomplete;
+        recordings->read_uncomputed |= process->header->read_uncomputed;
+        recordings->needed_calls += process->header->needed_calls;
+        for (int kind = 0; kind < WORK_KIND_COUNT; kind++)
+            recordings->work[kind] += process->header->work[kind];
         recordings->has_ranks |= previous_rank >= 0 && process->header->rank != previous_rank;
         previous_rank = process->header->rank;
         for (unsigned site = 0; site < process->sites->len; site++)

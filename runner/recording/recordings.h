@@ -37,6 +37,8 @@ struct recordings {
     GPtrArray *totals;    /* struct site_total, in the same order; the program's own sites only */
     GHashTable *total_by_key;
     bool incomplete;
+    uint64_t work[WORK_KIND_COUNT], needed_calls; /* of all the processes */
+    bool read_uncomputed;
     bool has_ranks; /* more than one */
 };
 

@@ -1,5 +1,6 @@
 #include "sweep/harness.h"
 
+#include "coverage/calls.h"
 #include "process/interrupt.h"
 #include "process/progress.h"
 
@@ -37,7 +38,8 @@ static bool prepare(struct harness *harness, struct baseline **baseline, int64_t
         sweep->memory = g_strdup(g_environ_getenv(subject->environment, "FAULT_MEMORY"));
     }
     progress_show("clean run", 0, 0, 0);
-    if (!baseline_take(subject, end_us, baseline, err) || !*baseline)
+    if (!baseline_take(subject, &harness->options->expectations, end_us, baseline, err) ||
+        !*baseline)
         return false;
     if ((*baseline)->clean->recordings->totals->len == 0 && !subject->test)
         return explain_no_calls((*baseline)->clean, err);
@@ -55,7 +57,8 @@ bool harness_each(struct suite *suite, const struct sweep_options *options, stru
     int64_t start_us = g_get_monotonic_time();
     int64_t end_us =
         options->budget_s > 0 ? start_us + (int64_t)(options->budget_s * G_USEC_PER_SEC) : 0;
-    struct harness harness = {options, sweep, .symbols = symbols_new()};
+    struct harness harness = {options, sweep, .symbols = symbols_new(),
+                              .tried = g_hash_table_new(nullptr, nullptr)};
     bool is_good;
 
     sweep->shard = (int)options->plan.shard;
@@ -65,7 +68,7 @@ bool harness_each(struct suite *suite, const struct sweep_options *options, stru
 
         harness.batch.deadline_us = suite_share(suite, end_us);
         if (prepare(&harness, &baseline, end_us, err))
-            is_good = work(&harness, data, err);
+            is_good = baseline->clean->recordings->incomplete || work(&harness, data, err);
         else if ((is_good = !baseline && engine_must_stop(end_us)))
             sweep_add_cut(sweep, "before the clean runs had finished");
         g_clear_pointer(&baseline, baseline_free);
@@ -77,8 +80,21 @@ bool harness_each(struct suite *suite, const struct sweep_options *options, stru
         suite_report(suite, sweep);
 
     sweep->duration_s = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+    if (!interrupt_signal())
+        calls_find(harness.symbols, sweep);
+    g_hash_table_unref(harness.tried);
     symbols_free(harness.symbols);
     return is_good;
+}
+
+struct plan harness_plan(const struct harness *harness)
+{
+    struct plan plan = {harness->baseline, &harness->options->plan,
+                        harness->symbols,  harness->batch.subject->test,
+                        harness->sweep,    .tried = harness->tried};
+
+    plan_make(&plan);
+    return plan;
 }
 
 struct batch harness_confirming(const struct harness *harness)
@@ -90,19 +106,24 @@ struct batch harness_confirming(const struct harness *harness)
     return batch;
 }
 
+void trial_withdraw_finding(struct trial *trial, unsigned index)
+{
+    struct finding *finding = g_ptr_array_steal_index(trial->findings, index);
+    g_autofree char *message = finding->message;
+
+    finding->message = g_strconcat("seen only once: ", message, nullptr);
+    g_ptr_array_add(trial->notes, finding);
+}
+
 void trial_withdraw(struct trial *trial, char *reason)
 {
     g_free(trial->reason);
+    g_free(trial->rule);
     trial->reason = reason;
+    trial->rule = g_strdup("unconfirmed");
     trial->verdict = VERDICT_INCONCLUSIVE;
-    g_ptr_array_set_size(trial->notes, 0);
-    while (trial->findings->len > 0) {
-        struct finding *finding = g_ptr_array_steal_index(trial->findings, 0);
-        g_autofree char *message = finding->message;
-
-        finding->message = g_strconcat("seen only once: ", message, nullptr);
-        g_ptr_array_add(trial->notes, finding);
-    }
+    while (trial->findings->len > 0)
+        trial_withdraw_finding(trial, 0);
 }
 
 void sweep_add_cut(struct sweep *sweep, const char *what)

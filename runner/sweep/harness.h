@@ -12,6 +12,7 @@ struct sweep_options {
     enum engine_choice engine;
     struct plan_options plan;
     const struct policy *policy;
+    struct expectations expectations;
     unsigned jobs;    /* 0 to suit the device */
     double budget_s;  /* 0 for none */
     double timeout_s; /* 0 to work it out from the clean run */
@@ -21,7 +22,8 @@ struct harness {
     const struct sweep_options *options;
     struct sweep *sweep;
     struct symbols *symbols;
-    const struct baseline *baseline;
+    GHashTable *tried; /* for the plans */
+    struct baseline *baseline;
     struct batch batch; /* its subject, jobs, limits and deadline */
 };
 
@@ -32,8 +34,14 @@ struct harness {
                                 bool (*work)(const struct harness *, void *data, struct error *),
                                 void *data, struct error *err);
 
+/* Makes the plan for the current command. */
+struct plan harness_plan(const struct harness *harness);
+
 /* For a second run of what has been seen once: it runs alone, with more time. */
 struct batch harness_confirming(const struct harness *harness);
+
+/* Makes a note of the finding at `index`, which did not repeat. */
+void trial_withdraw_finding(struct trial *trial, unsigned index);
 
 /* For a trial whose findings did not repeat: they become notes. Takes over `reason`. */
 void trial_withdraw(struct trial *trial, char *reason);

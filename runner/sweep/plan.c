@@ -1,177 +1,80 @@
 #include "sweep/plan.h"
 
+#include "hash.h"
+#include "sweep/targets.h"
+
 #include <fnmatch.h>
 
-enum { TIER_FIRST, TIER_OTHER_KIND, TIER_LATER_CALL, TIER_THOROUGH };
+/* How many faults one trial may have. */
+static const unsigned fault_limits[] = {
+    [DEPTH_QUICK] = 1, [DEPTH_NORMAL] = 2, [DEPTH_THOROUGH] = 4};
 
 static void planned_trial_free(void *data)
 {
     struct planned_trial *planned = data;
 
     g_free(planned->spec);
-    g_ptr_array_unref(planned->stack);
+    g_ptr_array_unref(planned->target.stack);
     g_free(planned);
 }
 
-static bool is_sticky_code(const struct function *function, int code)
+/* `earlier` is the trial whose faults lead to `target`, or NULL. */
+static void add_trial(struct plan *plan, const struct target *target, const struct kind *kind,
+                      const struct injection *injection, const struct planned_trial *earlier)
 {
-    const struct status *status = catalog_find_status(function->library, code);
-
-    return status && status->sticky;
-}
-
-/* `option` is empty, or starts with a colon. */
-static void add_with(GPtrArray *plan, struct planned_trial trial, unsigned tier, const char *option)
-{
-    const struct function *function = site_function(trial.total->site);
     GString *spec = g_string_new(nullptr);
+    struct planned_trial planned = {.target = *target,
+                                    .kind = earlier ? "second-fault" : kind->name,
+                                    .tier = kind->tier,
+                                    .error = injection->error,
+                                    .call = injection->call,
+                                    .faults = earlier ? earlier->faults + 1 : 1};
 
-    g_string_printf(spec, "%s:%" PRIu64 "%s:", function_name(function), trial.call,
-                    trial.persists ? "+" : "");
-    /* A library's own code says nothing of the context. */
-    if (trial.is_sticky && !is_sticky_code(function, trial.error))
-        g_string_append(spec, "fatal");
+    g_string_printf(spec, "%s%s%s:%" PRIu64 ":", earlier ? earlier->spec : "", earlier ? "," : "",
+                    function_name(target->function), injection->call);
+    if (injection->word)
+        g_string_append(spec, injection->word);
     else
-        g_string_append_printf(spec, "%d", trial.error);
-    g_string_append_printf(spec, ":site=" SITE_ID_FORMAT "%s", trial.total->site->id, option);
-    if (trial.rank != NO_RANK)
-        g_string_append_printf(spec, ":rank=%d", trial.rank);
-    trial.spec = g_string_free(spec, FALSE);
-    trial.is_sticky |= is_sticky_code(function, trial.error);
-    trial.stack = g_ptr_array_ref(trial.stack);
-    trial.tier = tier;
-    g_ptr_array_add(plan, g_memdup2(&trial, sizeof trial));
+        g_string_append_printf(spec, "%d", injection->error);
+    g_string_append_printf(spec, ":site=" SITE_ID_FORMAT, target->site);
+    if (injection->option)
+        g_string_append_printf(spec, ":%s", injection->option);
+    if (target->rank != NO_RANK)
+        g_string_append_printf(spec, ":rank=%d", target->rank);
+    planned.spec = g_string_free(spec, FALSE);
+    g_ptr_array_ref(target->stack);
+    g_ptr_array_add(plan->trials, g_memdup2(&planned, sizeof planned));
 }
 
-static void add(GPtrArray *plan, struct planned_trial trial, unsigned tier)
+struct choice {
+    unsigned tiers; /* a bit for each */
+    bool is_ours;   /* this shard's */
+    const struct planned_trial *earlier;
+    bool applies, is_new; /* the answer: some kind does, and some trial is no repeat */
+};
+
+static void add_kinds(struct plan *plan, const struct target *target, struct choice *choice)
 {
-    add_with(plan, trial, tier, "");
-}
+    bool is_thorough = plan->options->depth == DEPTH_THOROUGH;
 
-static void add_sticky(GPtrArray *plan, struct planned_trial trial)
-{
-    const struct function *function = site_function(trial.total->site);
+    for (const struct kind *kind = kinds; kind->choose; kind++) {
+        const struct injection plain = {.call = 1, .error = target->error};
+        struct injection injection = plain;
+        uint64_t key = is_thorough ? hash_text(hash_step(target->site, (uint64_t)target->rank),
+                                               plan->test ? plan->test : "")
+                                   : target->path;
 
-    if (is_sticky_code(function, trial.error))
-        return;
-    trial.error = function_library(function)->fatal;
-    trial.is_sticky = true;
-    add(plan, trial, TIER_OTHER_KIND);
-}
-
-static void add_other_kinds(GPtrArray *plan, const struct planned_trial *first)
-{
-    const struct site_record *site = first->total->site;
-    const struct function *function = site_function(site);
-    struct planned_trial trial = *first;
-
-    if (function->traits & (TRAIT_WAIT | TRAIT_COPY))
-        add_sticky(plan, trial);
-    if (function->traits & TRAIT_ALLOC) {
-        struct planned_trial persistent = *first;
-
-        persistent.persists = true;
-        add(plan, persistent, TIER_OTHER_KIND);
-    }
-    if (first->error != function->errors[0]) {
-        trial.error = function->errors[0];
-        add(plan, trial, TIER_OTHER_KIND);
-    }
-    if ((function->traits & TRAIT_COLLECTIVE) && first->rank != NO_RANK) {
-        trial.error = STATUS_ncclRemoteError;
-        add_with(plan, trial, TIER_OTHER_KIND, ":async");
-    }
-    if (site->counts.early_query) {
-        trial.call = site->counts.early_query;
-        trial.error = function_library(function)->pending;
-        add(plan, trial, TIER_OTHER_KIND);
-    }
-}
-
-static bool is_tried_as_another_kind(const struct function *function, int error)
-{
-    const struct library *library = function_library(function);
-
-    return error == library->pending ||
-           (error == library->fatal && is_sticky_code(function, error) &&
-            (function->traits & (TRAIT_ALLOC | TRAIT_WAIT | TRAIT_COPY)));
-}
-
-static void add_thorough(GPtrArray *plan, const struct planned_trial *first, uint64_t calls)
-{
-    const struct function *function = site_function(first->total->site);
-    struct planned_trial trial = *first;
-
-    for (trial.call = 3; trial.call <= MIN(calls, THOROUGH_CALL_LIMIT); trial.call++)
-        add(plan, trial, TIER_THOROUGH);
-    trial.call = calls;
-    if (calls > THOROUGH_CALL_LIMIT)
-        add(plan, trial, TIER_THOROUGH);
-    trial.call = 1;
-    for (unsigned index = 1; index < function->error_count; index++) {
-        trial.error = function->errors[index];
-        if (trial.error != first->error && !is_tried_as_another_kind(function, trial.error))
-            add(plan, trial, TIER_THOROUGH);
-    }
-    if (!function_does_work(function) && !function->releases && !(function->traits & TRAIT_WAIT))
-        add_with(plan, *first, TIER_THOROUGH, ":poison");
-    if (function->traits & TRAIT_ALLOC)
-        add_sticky(plan, *first);
-}
-
-/* The stack that is shown ends at main(), so exit() is looked for one frame at a time. */
-static bool runs_after_main(const struct site_total *total, struct symbols *symbols)
-{
-    static const char *const exits[] = {"exit", "__GI_exit", "__run_exit_handlers", nullptr};
-
-    for (unsigned index = 0; index < total->site->depth; index++) {
-        const struct recorded_frame *frame = &total->site->frames[index];
-
-        if (!module_is_c_library(recording_module(total->process, frame)))
+        if (!(choice->tiers >> kind->tier & 1) || kind->is_for_scripts != target->is_scripted ||
+            !kind->choose(target, 0, &injection))
             continue;
-
-        g_autoptr(GPtrArray) named = recording_name_frames(total->process, symbols, frame, 1);
-        const char *function = ((const struct frame *)named->pdata[named->len - 1])->function;
-
-        if (function && g_strv_contains(exits, function))
-            return true;
+        choice->applies = true;
+        if (!g_hash_table_add(plan->tried, GSIZE_TO_POINTER(hash_step(key, kind - kinds))))
+            continue;
+        choice->is_new = true;
+        for (unsigned number = 0; choice->is_ours && kind->choose(target, number, &injection);
+             number++, injection = plain)
+            add_trial(plan, target, kind, &injection, choice->earlier);
     }
-    return false;
-}
-
-static int likely_error(const struct site_total *total, struct symbols *symbols)
-{
-    const struct function *function = site_function(total->site);
-
-    return function->library == LIBRARY_RUNTIME && runs_after_main(total, symbols)
-               ? STATUS_cudaErrorCudartUnloading
-               : function->errors[0];
-}
-
-/* How many calls a site can be counted on to get in one process. */
-static uint64_t dependable_calls(const struct baseline *baseline, const struct site_total *total)
-{
-    const struct site_total *again =
-        recordings_total(baseline->again->recordings, total->rank, total->site->id);
-
-    if (!function_repeats_alike(site_function(total->site)) || !again)
-        return 1;
-    return MIN(total->site->counts.calls, again->site->counts.calls);
-}
-
-static void add_site(GPtrArray *plan, struct planned_trial first, uint64_t calls, enum depth depth)
-{
-    struct planned_trial second = first;
-
-    add(plan, first, TIER_FIRST);
-    if (depth == DEPTH_QUICK)
-        return;
-    add_other_kinds(plan, &first);
-    second.call = 2;
-    if (calls > 1)
-        add(plan, second, TIER_LATER_CALL);
-    if (depth == DEPTH_THOROUGH)
-        add_thorough(plan, &first, calls);
 }
 
 static bool matches_any(char **globs, const char *name)
@@ -183,17 +86,21 @@ static bool matches_any(char **globs, const char *name)
 }
 
 /* A site belongs to the module that makes the call. */
-static const char *reason_to_skip(const struct site_total *total, const GPtrArray *stack,
-                                  const struct plan_options *options)
+static const char *reason_to_skip(const struct plan_options *options,
+                                  const struct site_total *total, const GPtrArray *stack)
 {
     const struct frame *caller = stack->len > 0 ? stack->pdata[0] : nullptr;
     const char *module = caller ? caller->module : nullptr;
 
+    if (site_function(total->site)->traits & TRAIT_CANNOT_FAIL)
+        return "it cannot fail";
     if (!function_set_has(&options->functions, total->site->function))
         return "its function was not chosen";
     if ((options->modules && !matches_any(options->modules, module)) ||
         matches_any(options->skipped_modules, module))
         return "its module was not chosen";
+    if (options->changes && !changes_touch(options->changes, stack))
+        return SKIPPED_UNCHANGED;
     if (total->events & 1 << EVENT_UNMODELLED)
         return "the simulated device does not model it";
     if (total->site->counts.failures >= total->site->counts.calls)
@@ -201,34 +108,54 @@ static const char *reason_to_skip(const struct site_total *total, const GPtrArra
     return nullptr;
 }
 
-/* Lists a site once, whichever ranks have it. Returns whether it was new. */
-static bool list_site(GHashTable *listed, const struct planned_trial *first, const char *skipped,
-                      const char *test, struct sweep *sweep)
+static struct site *list_site(const struct plan *plan, const struct target *target)
 {
-    const struct site_record *record = first->total->site;
-    struct site *site = g_hash_table_lookup(listed, &record->id);
-    bool is_new = !site;
+    struct site *site = sweep_add_site(plan->sweep);
 
-    if (is_new) {
-        site = sweep_add_site(sweep);
-        *site = (struct site){.id = g_strdup_printf(SITE_ID_FORMAT, record->id),
-                              .function = g_strdup(function_name(site_function(record))),
-                              .test = g_strdup(test),
-                              .stack = g_ptr_array_ref(first->stack),
-                              .skipped = g_strdup(skipped)};
-        g_hash_table_insert(listed, (void *)&record->id, site);
-    }
-    site->calls += first->total->calls;
-    return is_new;
+    *site = (struct site){.id = g_strdup_printf(SITE_ID_FORMAT, target->site),
+                          .function = g_strdup(function_name(target->function)),
+                          .test = g_strdup(plan->test),
+                          .stack = g_ptr_array_ref(target->stack)};
+    return site;
 }
 
 /* The digest is a sum, so that the order in which threads came to their sites does not matter. */
-static void digest_add(struct sweep *sweep, const struct planned_trial *first, enum depth depth)
+static void digest_add(struct sweep *sweep, uint64_t key, enum depth depth)
 {
     uint64_t digest = sweep->plan ? g_ascii_strtoull(sweep->plan, nullptr, 16) : 0;
 
     g_free(sweep->plan);
-    sweep->plan = g_strdup_printf("%016" PRIx64, digest + first->total->key * (2 * depth + 1));
+    sweep->plan = g_strdup_printf("%016" PRIx64, digest + key * (2 * depth + 1));
+}
+
+/* Returns why the site has no trial, or NULL. */
+static const char *plan_site(struct plan *plan, const struct site_total *total,
+                             const struct target *target, bool is_listed)
+{
+    static const unsigned tiers[] = {[DEPTH_QUICK] = 1 << TIER_FIRST,
+                                     [DEPTH_NORMAL] = (1 << TIER_THOROUGH) - 1,
+                                     [DEPTH_THOROUGH] = -1};
+    const struct plan_options *options = plan->options;
+    const char *skipped = reason_to_skip(options, total, target->stack);
+    struct choice choice = {tiers[options->depth],
+                            .is_ours = !options->shard_count ||
+                                       target->path % options->shard_count == options->shard - 1};
+
+    if (skipped || (is_listed && options->depth == DEPTH_QUICK))
+        return skipped;
+    if (!recordings_total(plan->baseline->again->recordings, total->rank, target->site))
+        return "only one of the two clean runs reached it";
+    digest_add(plan->sweep, total->key, options->depth);
+    if (!target->is_unscripted || options->depth == DEPTH_THOROUGH)
+        add_kinds(plan, target, &choice);
+    if (!choice.applies)
+        return "a Python package makes the call, and no script can meet its failure alone";
+    return choice.is_new ? nullptr : "another site takes the same path through your code";
+}
+
+static bool is_never_tried(const struct function *function)
+{
+    return function->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS);
 }
 
 static int compare_tiers(const void *left, const void *right)
@@ -237,46 +164,83 @@ static int compare_tiers(const void *left, const void *right)
            (int)(*(struct planned_trial *const *)right)->tier;
 }
 
-GPtrArray *plan_make(const struct baseline *baseline, const struct plan_options *options,
-                     struct symbols *symbols, const char *test, struct sweep *sweep)
+void plan_make(struct plan *plan)
 {
-    const struct recordings *recordings = baseline->clean->recordings;
-    GPtrArray *plan = g_ptr_array_new_with_free_func(planned_trial_free);
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_int64_hash, g_int64_equal);
+    const struct recordings *recordings = plan->baseline->clean->recordings;
+    g_autoptr(GArray) targets =
+        targets_describe(recordings, plan->baseline->again->recordings, plan->symbols);
+    g_autoptr(GHashTable) listed = g_hash_table_new(nullptr, nullptr);
 
-    for (unsigned index = 0; index < recordings->totals->len; index++) {
+    plan->trials = g_ptr_array_new_with_free_func(planned_trial_free);
+    for (unsigned index = 0; index < targets->len; index++) {
         const struct site_total *total = recordings->totals->pdata[index];
+        const struct target *target = &g_array_index(targets, struct target, index);
 
-        if ((site_function(total->site)->traits & (TRAIT_UNLISTED | TRAIT_NO_STATUS)) ||
-            (options->rank != NO_RANK && total->rank != options->rank))
+        if (is_never_tried(target->function) ||
+            (plan->options->rank != NO_RANK && total->rank != plan->options->rank))
             continue;
 
-        g_autoptr(GPtrArray) stack = recording_name_site(total->process, symbols, total->site);
-        const char *skipped = reason_to_skip(total, stack, options);
-        struct planned_trial first = {.total = total,
-                                      .stack = stack,
-                                      .rank = recordings->has_ranks ? MAX(total->rank, NO_RANK)
-                                                                    : NO_RANK,
-                                      .call = 1};
-        bool is_new = list_site(listed, &first, skipped, test, sweep);
+        /* A site is listed once, whichever ranks have it. */
+        struct site *site = g_hash_table_lookup(listed, GSIZE_TO_POINTER(target->site));
+        const char *skipped = plan_site(plan, total, target, site);
 
-        if (skipped || (!is_new && options->depth == DEPTH_QUICK))
-            continue;
-        digest_add(sweep, &first, options->depth);
-        if (options->shard_count && total->site->id % options->shard_count != options->shard - 1)
-            continue;
-        first.error = likely_error(total, symbols);
-        add_site(plan, first, dependable_calls(baseline, total), options->depth);
+        if (!site) {
+            site = list_site(plan, target);
+            site->skipped = g_strdup(skipped);
+            g_hash_table_insert(listed, GSIZE_TO_POINTER(target->site), site);
+        }
+        site->calls += total->calls;
     }
-    g_ptr_array_sort(plan, compare_tiers);
-    return plan;
+    g_ptr_array_sort(plan->trials, compare_tiers);
 }
 
-/* Code that retries an allocation may take a lost context for a full device. */
-void plan_follow_recovery(GPtrArray *plan, const struct planned_trial *planned,
-                          const struct plan_options *options)
+static bool allocates_again(const struct recordings *recordings)
 {
-    if (options->depth == DEPTH_NORMAL && planned->tier == TIER_FIRST &&
-        (site_function(planned->total->site)->traits & TRAIT_ALLOC))
-        add_sticky(plan, *planned);
+    for (unsigned index = 0; index < recordings->totals->len; index++) {
+        const struct site_record *site =
+            ((const struct site_total *)recordings->totals->pdata[index])->site;
+
+        if ((site_function(site)->traits & TRAIT_ALLOC) && site->counts.calls_after_fault > 0)
+            return true;
+    }
+    return false;
+}
+
+/* The calls that only a failure leads to are the least tested of all. */
+static void add_second_faults(struct plan *plan, const struct planned_trial *planned,
+                              const struct recordings *recordings)
+{
+    for (unsigned index = 0; index < recordings->totals->len; index++) {
+        const struct site_total *total = recordings->totals->pdata[index];
+        const struct function *function = site_function(total->site);
+
+        if (total->site->counts.calls_after_fault < total->site->counts.calls ||
+            is_never_tried(function) ||
+            baseline_total(plan->baseline, total->process, total->site->id) ||
+            !function_repeats_alike(function) ||
+            ((function->traits & TRAIT_CLEANS_UP) && plan->options->depth != DEPTH_THOROUGH))
+            continue;
+
+        struct target target = target_describe(recordings, total, plan->symbols);
+        struct choice choice = {1 << TIER_FIRST, true, .earlier = planned};
+
+        if (!reason_to_skip(plan->options, total, target.stack))
+            add_kinds(plan, &target, &choice);
+        if (choice.is_new)
+            list_site(plan, &target);
+        g_ptr_array_unref(target.stack);
+    }
+}
+
+void plan_follow(struct plan *plan, const struct planned_trial *planned,
+                 const struct outcome *outcome, const struct trial *trial)
+{
+    if (trial->findings->len > 0 || trial->verdict == VERDICT_INCONCLUSIVE ||
+        trial->verdict == VERDICT_NOT_REACHED)
+        return;
+    if (plan->options->depth == DEPTH_NORMAL && !planned->kind &&
+        allocates_again(outcome->recordings))
+        add_kinds(plan, &planned->target, &(struct choice){1 << TIER_FOLLOW_UP, .is_ours = true});
+    if (planned->faults < fault_limits[plan->options->depth])
+        add_second_faults(plan, planned, outcome->recordings);
 }

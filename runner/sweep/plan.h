@@ -1,40 +1,48 @@
-/* Chooses the trials of a sweep from its clean run. It starts nothing. */
+/* Chooses the trials of a sweep, from its clean runs and from how earlier trials went. It starts
+ * nothing. */
 #pragma once
 
+#include "coverage/changes.h"
 #include "engine/baseline.h"
 #include "function_set.h"
+#include "sweep/kinds.h"
 
 enum depth { DEPTH_QUICK, DEPTH_NORMAL, DEPTH_THOROUGH };
-
-/* A thorough sweep fails this many calls of a site one by one, and then its last. */
-constexpr int THOROUGH_CALL_LIMIT = 100;
 
 struct plan_options {
     enum depth depth;
     struct function_set functions;
     char **modules, **skipped_modules; /* globs for file names; either may be NULL */
+    const struct changes *changes;     /* NULL unless only changed lines are swept */
     int rank;                          /* NO_RANK for each in turn */
     unsigned shard, shard_count;       /* from 1; 0 and 0 for the whole */
 };
 
 struct planned_trial {
     char *spec;
-    const struct site_total *total; /* in the baseline */
-    GPtrArray *stack;
-    int rank; /* that the spec names, or NO_RANK */
+    struct target target; /* of its last rule */
+    const char *kind;
+    enum tier tier;
     int error;
-    uint64_t call; /* the first of the site's calls that fails, from 1 */
-    bool persists; /* and so do all later ones */
-    bool is_sticky;
-    /* Trials of a lower tier say more, and are run first. Each site has one of tier 0. */
-    unsigned tier;
+    uint64_t call;
+    unsigned faults; /* how many rules it has */
 };
 
-/* Returns this shard's trials, lowest tier first, in an array that owns them. Lists every site in
- * `sweep`, and adds all the shards' trials to its digest. */
-GPtrArray *plan_make(const struct baseline *baseline, const struct plan_options *options,
-                     struct symbols *symbols, const char *test, struct sweep *sweep);
+/* The plan for one command. Fill in all but `trials`. */
+struct plan {
+    const struct baseline *baseline;
+    const struct plan_options *options;
+    struct symbols *symbols;
+    const char *test;
+    struct sweep *sweep;
+    GHashTable *tried; /* a set of numbers that all the commands of a sweep share */
+    GPtrArray *trials; /* struct planned_trial; free it with g_ptr_array_unref() */
+};
 
-/* Adds to `plan` what is worth trying now that the program has recovered from `planned`. */
-void plan_follow_recovery(GPtrArray *plan, const struct planned_trial *planned,
-                          const struct plan_options *options);
+/* Makes this shard's trials, lowest tier first. Lists every site in the sweep, and adds all the
+ * shards' to its digest. */
+void plan_make(struct plan *plan);
+
+/* Adds what is worth trying now that `planned` has had this outcome and this verdict. */
+void plan_follow(struct plan *plan, const struct planned_trial *planned,
+                 const struct outcome *outcome, const struct trial *trial);

@@ -1,6 +1,7 @@
 #include "sweep/sweep.h"
 
 #include "engine/fork_engine.h"
+#include "engine/kept_runs.h"
 #include "process/interrupt.h"
 #include "process/progress.h"
 #include "sweep/confirm.h"
@@ -12,7 +13,9 @@ constexpr int ROUND_US = 20 * G_USEC_PER_SEC;
 struct progress {
     const struct harness *harness;
     GHashTable *confirmed; /* causes that have been seen twice */
-    GPtrArray *plan;
+    struct plan plan;
+    GArray *unchecked; /* the places in the plan of forked trials that a restart must agree with */
+    bool forks;
     GPtrArray *trials; /* for each of `plan`, its trial or NULL */
     size_t finished, failing;
     int64_t round_start_us;
@@ -29,6 +32,11 @@ static bool must_confirm_now(const struct progress *progress)
                                  (deadline_us && now_us + confirming_us > deadline_us));
 }
 
+static const struct planned_trial *planned_at(const struct progress *progress, size_t index)
+{
+    return progress->plan.trials->pdata[index];
+}
+
 static bool take_outcome(const struct request *request, struct outcome *outcome, void *data)
 {
     struct progress *progress = data;
@@ -36,26 +44,30 @@ static bool take_outcome(const struct request *request, struct outcome *outcome,
     size_t index = GPOINTER_TO_SIZE(request->data);
 
     if (!outcome->was_cut_off) {
-        struct trial *trial = judge(progress->harness->baseline, outcome, harness->symbols);
+        struct trial *trial = judge(harness->baseline, outcome,
+                                    planned_at(progress, index)->target.site, harness->symbols);
 
         progress->trials->pdata[index] = trial;
         progress->failing += policy_fails(harness->options->policy, trial);
-        if (confirm_is_wanted(progress->harness, trial))
+        if (confirm_is_wanted(harness, trial))
             progress->confirming_s += trial->duration_s * (outcome->hang ? 2 : 1);
-        if (trial->verdict == VERDICT_RECOVERED)
-            plan_follow_recovery(progress->plan, progress->plan->pdata[index],
-                                 &harness->options->plan);
-        progress_show("trials", ++progress->finished, progress->plan->len, progress->failing);
+        progress->forks &= !outcome->refutes_forks;
+        if (outcome->needs_restart)
+            g_array_append_val(progress->unchecked, index);
+        plan_follow(&progress->plan, planned_at(progress, index), outcome, trial);
+        progress_show("trials", ++progress->finished, progress->plan.trials->len,
+                      progress->failing);
     }
     outcome_free(outcome);
     return !must_confirm_now(progress);
 }
 
-static struct request request_for(const struct progress *progress, size_t index)
+static bool fork_trials(const struct batch *batch, const void *data, struct error *err)
 {
-    const struct planned_trial *planned = progress->plan->pdata[index];
+    const struct harness *harness = data;
 
-    return (struct request){.spec = planned->spec, .data = GSIZE_TO_POINTER(index)};
+    return fork_engine_run(batch, harness->baseline, harness->options->engine == ENGINE_CHOICE_FORK,
+                           err);
 }
 
 /* Runs the planned trials that have not run yet. */
@@ -64,8 +76,9 @@ static bool run_trials(struct progress *progress, struct error *err)
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(struct request));
     struct batch batch = progress->harness->batch;
 
-    for (size_t index = 0; index < progress->plan->len; index++) {
-        struct request request = request_for(progress, index);
+    for (size_t index = 0; index < progress->plan.trials->len; index++) {
+        struct request request = {.spec = planned_at(progress, index)->spec,
+                                  .data = GSIZE_TO_POINTER(index)};
 
         if (!progress->trials->pdata[index])
             g_array_append_val(requests, request);
@@ -76,30 +89,53 @@ static bool run_trials(struct progress *progress, struct error *err)
     batch.data = progress;
     progress->confirming_s = 0;
     progress->round_start_us = g_get_monotonic_time();
-    progress_show("trials", progress->finished, progress->plan->len, progress->failing);
+    progress_show("trials", progress->finished, progress->plan.trials->len, progress->failing);
 
-    enum engine_choice engine = progress->harness->options->engine;
+    return progress->forks ? kept_runs_through(&batch, fork_trials, progress->harness, err)
+                           : kept_runs_restart(&batch, err);
+}
 
-    if (engine == ENGINE_CHOICE_RESTART)
-        return restart_engine_run(&batch, err);
-    return fork_engine_run(&batch, progress->harness->baseline, engine == ENGINE_CHOICE_FORK, err);
+/* Where a restart disagrees with a fork, no forked trial that is still open can be trusted. */
+static bool check_forks(struct progress *progress, struct error *err)
+{
+    bool is_good = true;
+
+    for (unsigned number = 0; number < progress->unchecked->len && progress->forks && is_good;
+         number++) {
+        size_t index = g_array_index(progress->unchecked, size_t, number);
+
+        is_good = confirm_fork(progress->harness, planned_at(progress, index),
+                               progress->trials->pdata[index], &progress->forks, err);
+    }
+    g_array_set_size(progress->unchecked, 0);
+    for (size_t index = 0; index < progress->trials->len && !progress->forks; index++) {
+        struct trial *trial = progress->trials->pdata[index];
+
+        if (trial && !trial->spec && trial->engine == ENGINE_FORK) {
+            progress->failing -= policy_fails(progress->harness->options->policy, trial);
+            progress->finished--;
+            g_clear_pointer(&progress->trials->pdata[index], trial_free);
+        }
+    }
+    return is_good;
 }
 
 /* What was planned names the trial, whether or not its fault fired. */
 static void hand_over(struct progress *progress, struct trial *trial,
                       const struct planned_trial *planned)
 {
-    const struct function *function = site_function(planned->total->site);
+    const struct function *function = planned->target.function;
 
     if (!trial->function) {
         trial->function = g_strdup(function_name(function));
         trial->error = g_strdup(catalog_status_name(function->library, planned->error));
-        trial->site = g_strdup_printf(SITE_ID_FORMAT, planned->total->site->id);
-        trial->stack = g_ptr_array_ref(planned->stack);
+        trial->site = g_strdup_printf(SITE_ID_FORMAT, planned->target.site);
+        trial->stack = g_ptr_array_ref(planned->target.stack);
     }
     trial->spec = g_strdup(planned->spec);
     trial->test = g_strdup(progress->harness->batch.subject->test);
-    trial->rank = planned->rank;
+    trial->kind = g_strdup(planned->kind);
+    trial->rank = planned->target.rank;
     g_ptr_array_add(progress->harness->sweep->trials, trial);
 }
 
@@ -110,15 +146,13 @@ static bool settle_trials(struct progress *progress, struct error *err)
 
     for (size_t index = 0; index < progress->trials->len; index++) {
         struct trial **trial = (struct trial **)&progress->trials->pdata[index];
-        struct request request = request_for(progress, index);
-
         if (!*trial || (*trial)->spec)
             continue;
         if (confirm_is_wanted(progress->harness, *trial))
             progress_show("confirming", index, progress->trials->len, progress->failing);
-        is_good =
-            is_good && confirm_trial(progress->harness, progress->confirmed, &request, trial, err);
-        hand_over(progress, *trial, progress->plan->pdata[index]);
+        is_good = is_good && confirm_trial(progress->harness, progress->confirmed,
+                                           planned_at(progress, index), trial, err);
+        hand_over(progress, *trial, planned_at(progress, index));
     }
     return is_good;
 }
@@ -126,11 +160,11 @@ static bool settle_trials(struct progress *progress, struct error *err)
 /* The plan grows as trials recover, and a round ends early to leave time for its second runs. */
 static bool run_rounds(struct progress *progress, struct error *err)
 {
-    while (progress->finished < progress->plan->len &&
+    while (progress->finished < progress->plan.trials->len &&
            !engine_must_stop(progress->harness->batch.deadline_us)) {
-        g_ptr_array_set_size(progress->trials, (int)progress->plan->len);
+        g_ptr_array_set_size(progress->trials, (int)progress->plan.trials->len);
 
-        bool has_run = run_trials(progress, err);
+        bool has_run = run_trials(progress, err) && check_forks(progress, err);
 
         if (!settle_trials(progress, err) || !has_run)
             return false;
@@ -144,10 +178,14 @@ static bool sweep_subject(const struct harness *harness, void *not_run, struct e
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     g_autoptr(GHashTable) confirmed =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
-    g_autoptr(GPtrArray) plan =
-        plan_make(harness->baseline, &harness->options->plan, harness->symbols,
-                  harness->batch.subject->test, harness->sweep);
-    struct progress progress = {harness, confirmed, plan, .trials = trials};
+    g_autoptr(GArray) unchecked = g_array_new(false, false, sizeof(size_t));
+    struct progress progress = {harness,
+                                confirmed,
+                                harness_plan(harness),
+                                unchecked,
+                                .forks = harness->options->engine != ENGINE_CHOICE_RESTART,
+                                .trials = trials};
+    g_autoptr(GPtrArray) plan = progress.plan.trials;
     bool is_good = run_rounds(&progress, err);
 
     *(size_t *)not_run += plan->len - progress.finished;
@@ -168,6 +206,7 @@ bool sweep_run(struct suite *suite, const struct sweep_options *options, struct 
         sweep_add_cut(sweep, what);
     }
     return sweep->plan || sweep->gaps->len > 0 ||
+           (options->plan.changes && sweep->sites->len > 0) ||
            error_set(err, sweep->sites->len > 0 || options->plan.rank != NO_RANK
                               ? "none of the sites can be tried; check --only, --skip, --module, "
                                 "--skip-module and --rank"

@@ -1,6 +1,7 @@
 #include "symbols/ownership.h"
 
 #include "model/intern.h"
+#include "python_code.h"
 #include "symbols/names.h"
 #include "symbols/source.h"
 
@@ -25,7 +26,8 @@ static const char *const foreign_modules[] = {
     "*/libcudart*.so*",
     "*/libcublas*.so*",
     "*/libnccl.so*",
-    "*/site-packages/nvidia/*",
+    "*/site-packages/*",
+    "*/dist-packages/*",
     "*/libgpufault.so*",
     "linux-vdso*",
     nullptr,
@@ -83,9 +85,41 @@ static bool matches(const char *const *patterns, const char *text)
     return false;
 }
 
+bool path_matches(char *const *globs, const char *path)
+{
+    for (; path && globs && *globs; globs++) {
+        g_autofree char *bare = g_canonicalize_filename(*globs, "/");
+        g_autofree char *anywhere = g_strconcat(**globs == '/' ? "" : "*", bare, nullptr);
+
+        if (**globs &&
+            (fnmatch(anywhere, path, FNM_LEADING_DIR) == 0 || fnmatch(*globs, path, 0) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool is_listed(const char *variable, const char *path)
+{
+    const char *list = g_getenv(variable);
+    g_auto(GStrv) globs = list ? g_strsplit(list, ":", -1) : nullptr;
+
+    return path_matches(globs, path);
+}
+
 bool ownership_module_is_foreign(const char *path)
 {
-    return matches(foreign_modules, path);
+    return is_listed(FOREIGN_VARIABLE, path) ||
+           (!is_listed(OWN_VARIABLE, path) &&
+            (matches(foreign_modules, path) || python_path_is_installed(path)));
+}
+
+bool frame_is_test_body(const struct frame *frame)
+{
+    static const char *const bodies[] = {"*::TestBody",          "*::TestBody(*",
+                                         "*C_A_T_C_H_T_E_S_T_*", "*CATCH2_INTERNAL_T*",
+                                         "*DOCTEST_ANON_FUNC_*", nullptr};
+
+    return matches(bodies, frame->function);
 }
 
 static bool in_foreign_namespace(const char *function)
@@ -102,10 +136,15 @@ constexpr int IS_SHIM = 1;
 constexpr int IS_FOREIGN = 2;
 constexpr int IS_HEADER = 4;
 constexpr int IS_CUDA = 8;
+constexpr int IS_OWN = 16;
 
 static unsigned classify_file(const char *file)
 {
-    return IS_SHIM * matches(shim_files, file) | IS_FOREIGN * matches(foreign_files, file) |
+    bool is_disowned = is_listed(FOREIGN_VARIABLE, file);
+
+    return IS_SHIM * matches(shim_files, file) |
+           IS_OWN * (!is_disowned && is_listed(OWN_VARIABLE, file)) |
+           IS_FOREIGN * (is_disowned || matches(foreign_files, file)) |
            IS_HEADER * matches(header_files, file) | IS_CUDA * matches(cuda_files, file);
 }
 
@@ -136,6 +175,11 @@ static unsigned classes_of(const struct frame *frame)
 
     return classify_once(&files, classify_file, frame->file) |
            classify_once(&functions, classify_function, frame->function);
+}
+
+bool frame_is_in_header(const struct frame *frame)
+{
+    return classes_of(frame) & IS_HEADER;
 }
 
 static bool is_kernel_stub(const struct frame *frame)
@@ -194,7 +238,8 @@ void ownership_mark(GPtrArray *stack)
         bool shim = is_shim(stack, i);
 
         shims += shim && shims == i;
-        frame->foreign = frame->foreign || shim || classes_of(frame) & IS_FOREIGN;
+        frame->foreign = shim || (!(classes_of(frame) & IS_OWN) &&
+                                  (frame->foreign || classes_of(frame) & IS_FOREIGN));
         if (frame->foreign || !frame->file)
             continue;
 

@@ -84,17 +84,20 @@ static struct outcome *outcome_of(const char *bytes, size_t size, int exit_statu
                                 .out = g_strdup(""),
                                 .err = g_strdup(""),
                                 .injector = g_strdup(""),
-                                .excerpt = g_strdup("")};
+                                .excerpt = g_strdup(""),
+                                .files = g_hash_table_new(g_str_hash, g_str_equal),
+                                .check_status = -1};
     return outcome;
 }
 
 int fuzz_recording(const char *bytes, size_t size)
 {
-    struct baseline *baseline = baseline_new(outcome_of(bytes, size, 0), nullptr);
+    struct baseline *baseline =
+        baseline_new(outcome_of(bytes, size, 0), nullptr, &(struct expectations){});
     struct outcome *outcome = outcome_of(bytes, size, size % 2);
     struct symbols *symbols = symbols_new();
 
-    trial_free(judge(baseline, outcome, symbols));
+    trial_free(judge(baseline, outcome, 0, symbols));
     symbols_free(symbols);
     outcome_free(outcome);
     baseline_free(baseline);
