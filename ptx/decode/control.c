@@ -197,11 +197,11 @@ void lower_vote(struct decoder *decoder, struct instruction *instruction)
     REQUIRE(decoder,
             take_flag(instruction, "sync") && mode >= 0 && instruction->operand_count == 3);
 
-    ref one = number32(decoder, 1);
-    ref vote = COMPUTE(decoder, ROW_select32, mode == ALL ? REF_ZERO : one,
-                       mode == ALL ? one : REF_ZERO, source(decoder, &operands[1], TYPE_pred));
-    struct op *op =
-        emit_meeting(decoder, mode == UNIFORM ? run_match : run_ballot, vote, &operands[2]);
+    ref yes = number32(decoder, UINT32_MAX);
+    ref vote = COMPUTE(decoder, ROW_select32, mode == ALL ? REF_ZERO : yes,
+                       mode == ALL ? yes : REF_ZERO, source(decoder, &operands[1], TYPE_pred));
+    struct op *op = emit_meeting(decoder, mode == UNIFORM ? run_match : row_handler(ROW_ballot),
+                                 vote, &operands[2]);
     ref lanes = op->operands[0];
 
     op->inverts = mode == UNIFORM;

@@ -7,10 +7,9 @@ constexpr int MAX_ALIGNMENT = 1 << 20;
 
 static const struct {
     char name[7];
-    uint8_t bytes;
     enum type_kind kind;
 } types[] = {{},
-#define X(name, bytes, kind) {#name, bytes, KIND_##kind},
+#define X(name, bytes, kind) {#name, KIND_##kind},
              TYPES(X)
 #undef X
 };
@@ -27,11 +26,6 @@ enum type type_named(struct slice word)
 struct slice type_name(enum type type)
 {
     return slice_of(types[type].name);
-}
-
-unsigned type_bytes(enum type type)
-{
-    return types[type].bytes;
 }
 
 enum type_kind type_kind(enum type type)

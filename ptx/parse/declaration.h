@@ -6,12 +6,12 @@
 /* name, bytes, kind */
 #define TYPES(X)                                                                                   \
     X(pred, 0, BITS)                                                                               \
-    X(b8, 1, BITS) X(b16, 2, BITS) X(b32, 4, BITS) X(b64, 8, BITS) X(b128, 16, BITS)               \
-        X(u8, 1, UNSIGNED) X(u16, 2, UNSIGNED) X(u32, 4, UNSIGNED) X(u64, 8, UNSIGNED)             \
-            X(s8, 1, SIGNED) X(s16, 2, SIGNED) X(s32, 4, SIGNED) X(s64, 8, SIGNED)                 \
-                X(f32, 4, FLOAT) X(f64, 8, FLOAT) X(f16, 2, SMALL) X(bf16, 2, SMALL)               \
-                    X(f16x2, 4, SMALL) X(bf16x2, 4, SMALL) X(e4m3x2, 2, SMALL) X(e5m2x2, 2, SMALL) \
-                        X(tf32, 4, SMALL)
+    X(b8, 1, BITS)                                                                                 \
+    X(b16, 2, BITS) X(b32, 4, BITS) X(b64, 8, BITS) X(b128, 16, BITS) X(u8, 1, UNSIGNED)           \
+        X(u16, 2, UNSIGNED) X(u32, 4, UNSIGNED) X(u64, 8, UNSIGNED) X(s8, 1, SIGNED)               \
+            X(s16, 2, SIGNED) X(s32, 4, SIGNED) X(s64, 8, SIGNED) X(f32, 4, FLOAT)                 \
+                X(f64, 8, FLOAT) X(f16, 2, SMALL) X(bf16, 2, SMALL) X(f16x2, 4, SMALL)             \
+                    X(bf16x2, 4, SMALL) X(e4m3x2, 2, SMALL) X(e5m2x2, 2, SMALL) X(tf32, 4, SMALL)
 
 enum type : uint8_t {
     TYPE_none,
@@ -25,8 +25,18 @@ enum type_kind : uint8_t { KIND_BITS, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT, KI
 /* TYPE_none if it names none. */
 enum type type_named(struct slice word);
 struct slice type_name(enum type type);
-unsigned type_bytes(enum type type);
 enum type_kind type_kind(enum type type);
+
+static inline unsigned type_bytes(enum type type)
+{
+    static const uint8_t sizes[] = {0,
+#define X(name, bytes, kind) bytes,
+                                    TYPES(X)
+#undef X
+    };
+
+    return sizes[type];
+}
 
 /* The bits of a literal, as a value of `type`. */
 uint64_t number_as(struct number number, enum type type);

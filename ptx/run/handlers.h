@@ -31,7 +31,7 @@ enum { OFFERED = 2, MEMBERS };
 
 /* Inner handlers of a meeting. A shuffle has a predicate result too, and its operands b and c come
  * last. */
-handler run_nothing, run_ballot, run_match, run_reduction;
+handler run_nothing, run_match, run_reduction;
 enum shuffle { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX };
 
 /* 0: the old value. 1, 2: the operands. `inverts`: the host may be racing it. */

@@ -5,7 +5,7 @@
 #include "run/op.h"
 
 constexpr int BARRIERS = 16;
-constexpr int WINDOWS = 16;
+constexpr int WINDOWS = 32;
 constexpr int FRAGMENT_WORDS = 8;
 
 /* One call of a function, by some lanes. Its registers follow it. */

@@ -32,8 +32,7 @@ const struct op *run_meeting(const struct op *op, struct warp *warp)
     FOR_EACH_LANE (lane, warp->active) {
         unsigned bytes = type_bytes(op->type);
 
-        lane_set(exchange_for(op, warp), bytes, lane,
-                 lane_get(offered, bytes, lane));
+        lane_set(exchange_for(op, warp), bytes, lane, lane_get(offered, bytes, lane));
         warp->members[lane] = row32(op, warp, MEMBERS)[lane];
     }
     warp_pause(warp, op, GROUP_AT_MEETING);
@@ -89,19 +88,6 @@ void meetings_settle(struct warp *warp, bool is_forced)
 
 const struct op *run_nothing(const struct op *op, struct warp *)
 {
-    return op + 1;
-}
-
-const struct op *run_ballot(const struct op *op, struct warp *warp)
-{
-    const uint32_t *votes = warp->offered;
-    uint32_t ballot = 0;
-
-    for (int lane = 0; lane < LANES; lane++)
-        ballot |= (uint32_t)(votes[lane] != 0) << lane;
-    ballot &= warp->present;
-    FOR_EACH_LANE (lane, warp->active)
-        row32(op, warp, 0)[lane] = ballot & row32(op, warp, MEMBERS)[lane];
     return op + 1;
 }
 

@@ -28,7 +28,7 @@ static void *refuse(struct access access, enum ptx_state state, uint64_t address
 }
 
 static enum ptx_state find_window(const struct block *block, uint64_t address, uint64_t size,
-enum ptx_use use, struct ptx_window *window)
+                                  enum ptx_use use, struct ptx_window *window)
 {
     const struct ptx_launch *launch = block->launch;
     const struct ptx_window *own[] = {&block->shared, &launch->workspace, &launch->parameters};
@@ -41,7 +41,20 @@ enum ptx_use use, struct ptx_window *window)
     return launch->device->find(launch->device, address, size, use, window);
 }
 
-unsigned char *memory_locate_anew(struct access access, uint64_t address, uint64_t size, enum ptx_use use)
+bool memory_open_window(const struct op *op, const struct warp *warp, uint64_t address,
+                        uint64_t size, enum ptx_use use)
+{
+    struct ptx_window window;
+
+    if (is_in(address, LOCAL_ADDRESSES) || find_window(warp->block, address, size, use, &window) ||
+        !window_holds(&window, address, size))
+        return false;
+    warp->block->windows[use][op->window] = window;
+    return true;
+}
+
+unsigned char *memory_locate_anew(struct access access, uint64_t address, uint64_t size,
+                                  enum ptx_use use)
 {
     bool writes = use != PTX_READ;
     struct block *block = access.warp->block;

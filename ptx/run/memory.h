@@ -12,7 +12,8 @@ struct access {
 
 static inline bool window_holds(const struct ptx_window *window, uint64_t address, uint64_t size)
 {
-    return address - window->start < window->size && size <= window->size - (address - window->start);
+    return address - window->start < window->size &&
+           size <= window->size - (address - window->start);
 }
 
 static inline uint64_t address_in_row(const struct op *op, const void *row, int lane)
@@ -28,10 +29,16 @@ static inline uint64_t memory_address(struct access access)
     return address_in_row(access.op, row_at(access.op, access.warp, ADDRESS), access.lane);
 }
 
-unsigned char *memory_locate_anew(struct access access, uint64_t address, uint64_t size, enum ptx_use use);
+unsigned char *memory_locate_anew(struct access access, uint64_t address, uint64_t size,
+                                  enum ptx_use use);
+
+/* Gives the op a window around the value, if there is one. It stops nothing. */
+bool memory_open_window(const struct op *op, const struct warp *warp, uint64_t address,
+                        uint64_t size, enum ptx_use use);
 
 /* Where a naturally aligned value is, outside local memory. NULL on failure. */
-static inline unsigned char *memory_locate(struct access access, uint64_t address, uint64_t size, enum ptx_use use)
+static inline unsigned char *memory_locate(struct access access, uint64_t address, uint64_t size,
+                                           enum ptx_use use)
 {
     const struct ptx_window *window = &access.warp->block->windows[use][access.op->window];
 

@@ -61,6 +61,7 @@ enum row : uint16_t {
     ROW_select32,
     ROW_select64,
     ROW_shuffle,
+    ROW_ballot,
     ROW_add_to_generic,
     ROW_add_to_shared,
     /* Three modes of address, each with loads and stores of four widths and three counts. */

@@ -4,8 +4,6 @@
 #include "variant.h"
 #include "vector/rows.h"
 
-#include <fenv.h>
-
 static s32 saturated(s64 value)
 {
     return (s32)GREATEST(LEAST(value, INT32_MAX), INT32_MIN);
@@ -110,10 +108,8 @@ handler *row_handler(enum row row)
 
 const struct op *run_rounded(const struct op *op, struct warp *warp)
 {
-    static const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-
-    fesetround(modes[op->mode]);
+    variant_round(op->mode);
     op = op->inner(op, warp);
-    fesetround(FE_TONEAREST);
+    variant_round(ROUND_NEAREST);
     return op;
 }

@@ -9,8 +9,9 @@
 constexpr int LAYER = 3;
 constexpr int CUBE_FACES = 6;
 
-/* Hardware interpolates with weights of eight bits. */
-constexpr int WEIGHT_STEPS = 256;
+/* Hardware interpolates with coarse weights. */
+constexpr int WEIGHT_BITS = 8;
+constexpr int WEIGHT_STEPS = 1 << WEIGHT_BITS;
 
 struct sampler {
     struct access access;
@@ -18,7 +19,7 @@ struct sampler {
     struct ptx_texture texture;
 };
 
-static bool find_texture(struct sampler *sampler, int lane)
+[[gnu::always_inline]] static inline bool find_texture(struct sampler *sampler, int lane)
 {
     struct access *access = &sampler->access;
     struct ptx_device *device = access->warp->block->launch->device;
@@ -32,7 +33,8 @@ static bool find_texture(struct sampler *sampler, int lane)
     enum ptx_state state = device->texture(device, handle, &sampler->texture);
 
     if (state)
-        launch_stop(access->op, access->warp, lane, state, "uses the %s texture or surface %#" PRIx64,
+        launch_stop(access->op, access->warp, lane, state,
+                    "uses the %s texture or surface %#" PRIx64,
                     state == PTX_UNSUPPORTED ? "format of the" : "bad", handle);
     return !state;
 }
@@ -48,7 +50,7 @@ static int64_t clamped(int64_t index, int64_t size)
 }
 
 /* -1 for the border. */
-static int64_t within_edges(int64_t index, int64_t size, int edge)
+static inline int64_t within_edges(int64_t index, int64_t size, int edge)
 {
     if (index >= 0 && index < size)
         return index;
@@ -75,7 +77,8 @@ static uint32_t channel_value(const struct ptx_texture *texture, uint32_t bits)
     return float_to_bits(fmaxf((float)whole / (float)(INT32_MAX >> unused), -1));
 }
 
-static bool read_texel(const struct sampler *sampler, const int64_t place[3], uint32_t values[4])
+[[gnu::always_inline]] static inline bool read_texel(const struct sampler *sampler,
+                                                     const int64_t place[3], uint32_t values[4])
 {
     const struct ptx_texture *texture = &sampler->texture;
     unsigned size = texture->channels * texture->channel_bytes;
@@ -85,16 +88,16 @@ static bool read_texel(const struct sampler *sampler, const int64_t place[3], ui
         return true;
     }
 
-    const unsigned char *bytes = memory_locate(
-        sampler->access, row_address(texture, place[1], place[2]) + place[0] * size, size, PTX_READ);
+    const unsigned char *bytes =
+        memory_locate(sampler->access, row_address(texture, place[1], place[2]) + place[0] * size,
+                      size, PTX_READ);
 
-    for (int channel = 0; bytes && channel < texture->channels; channel++) {
-        uint32_t bits = 0;
-
-        for (int index = 0; index < texture->channel_bytes; index++)
-            bits |= (uint32_t)*bytes++ << 8 * index;
-        values[channel] = channel_value(texture, bits);
-    }
+    for (int channel = 0; bytes && channel < texture->channels; channel++)
+        values[channel] = texture->channel_bytes == 4
+                              ? ((const uint32_t *)bytes)[channel]
+                              : channel_value(texture, texture->channel_bytes == 2
+                                                           ? ((const uint16_t *)bytes)[channel]
+                                                           : bytes[channel]);
     return bytes != nullptr;
 }
 
@@ -118,24 +121,29 @@ struct neighbours {
     float weight;
 };
 
-static struct neighbours neighbours_of(const struct ptx_texture *texture, int axis, float coordinate,
-                                       bool is_cube)
+[[gnu::always_inline]] static inline struct neighbours
+neighbours_of(const struct ptx_texture *texture, int axis, float coordinate, bool is_cube)
 {
     constexpr double FAR = 0x1p40;
     int64_t size = texture->size[axis];
     bool is_unit = is_cube || texture->has_unit_coordinates;
-    int edge = is_cube || (!is_unit && texture->edges[axis] != PTX_BORDER) ? PTX_CLAMP
-                                                                         : (int)texture->edges[axis];
+    int edge = is_cube || (!is_unit && texture->edges[axis] != PTX_BORDER)
+                   ? PTX_CLAMP
+                   : (int)texture->edges[axis];
     double place = isnan(coordinate) ? 0 : coordinate * (is_unit ? (double)size : 1);
 
     place = place < -FAR ? -FAR : place > FAR ? FAR : place;
-    if (texture->interpolates)
-        place = floor((place - 0.5) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
+    place =
+        (texture->interpolates ? place - 0.5 : place) * WEIGHT_STEPS + 0.5 * texture->interpolates;
 
-    int64_t first = (int64_t)floor(place);
+    int64_t steps = (int64_t)place - ((double)(int64_t)place > place);
+    int64_t first = steps >> WEIGHT_BITS;
 
-    return (struct neighbours){{within_edges(first, size, edge), within_edges(first + 1, size, edge)},
-                               texture->interpolates ? (float)(place - (double)first) : 0};
+    if (!texture->interpolates)
+        return (struct neighbours){{within_edges(first, size, edge)}, 0};
+    return (struct neighbours){
+        {within_edges(first, size, edge), within_edges(first + 1, size, edge)},
+        (float)(steps & (WEIGHT_STEPS - 1)) / WEIGHT_STEPS};
 }
 
 static bool blend(const struct sampler *sampler, const struct neighbours around[3], int axes,
@@ -180,14 +188,22 @@ static bool sample(const struct sampler *sampler, uint32_t values[4])
         point[axis] = float_from_bits(warp->scratch[axis][sampler->access.lane]);
     if (is_cube)
         layer = layer * CUBE_FACES + project_on_cube(point);
-    around[2].indices[0] = clamped(layer, texture->size[2]);
+
+    around[2] = (struct neighbours){{clamped(layer, texture->size[2])}, 0};
     for (int axis = 0; axis < axes; axis++)
         if (op->type == TYPE_f32)
             around[axis] = neighbours_of(texture, axis, point[axis], is_cube);
         else
-            around[axis].indices[0] = within_edges((int32_t)float_to_bits(point[axis]),
-                                                   texture->size[axis], texture->edges[axis]);
-    return blend(sampler, around, texture->interpolates ? axes : 0, values);
+            around[axis] =
+                (struct neighbours){{within_edges((int32_t)float_to_bits(point[axis]),
+                                                  texture->size[axis], texture->edges[axis])},
+                                    0};
+    if (texture->interpolates)
+        return blend(sampler, around, axes, values);
+    return read_texel(
+        sampler,
+        (const int64_t[]){around[0].indices[0], around[1].indices[0], around[2].indices[0]},
+        values);
 }
 
 const struct op *run_texture(const struct op *op, struct warp *warp)

@@ -167,7 +167,7 @@ const struct op *run_barrier_votes(const struct op *op, struct warp *warp)
 /* Time passes only when it is read, and ever faster, so that a loop that waits for it soon ends. */
 const struct op *run_clock(const struct op *op, struct warp *warp)
 {
-    constexpr uint32_t LONGEST_STEP = 256;
+    constexpr uint32_t LONGEST_STEP = 2048;
     static uint64_t cycles;
 
     warp->clock_reads += warp->clock_reads < LONGEST_STEP;

@@ -172,7 +172,8 @@ TEMPLATE bool access_generic(const struct op *op, const struct warp *warp, struc
     u64 first = addresses[first_lane(warp)] + op->offset;
     alignas(64) u32 offsets[LANES];
 
-    if (!window_holds(window, first, size) || first % size)
+    if (first % size || (!window_holds(window, first, size) &&
+                         !memory_open_window(op, warp, first, size, form.use)))
         return false;
     if (form.use != PTX_UPDATE && warp->active == ALL_LANES &&
         addresses[LANES - 1] == addresses[0] + (LANES - 1) * size &&
@@ -193,6 +194,22 @@ TEMPLATE bool access_generic(const struct op *op, const struct warp *warp, struc
                 first - origin);
 }
 
+/* An array that each lane indexes differently. */
+TEMPLATE bool move_local_apart(const struct op *op, const struct warp *warp, struct form form)
+{
+    const u32 *addresses = row32(op, warp, ADDRESS);
+    const u32 shift = (u32)op->offset;
+    void *row = row_at(op, warp, 0);
+
+    if (form.count > 1 || form.width > sizeof(u32) ||
+        LANES_WHERE((addresses[lane] + shift >= warp->local_bytes) |
+                    ((addresses[lane] + shift) % form.width != 0)))
+        return false;
+    FOR_EACH_LANE (lane, warp->active)
+        move_lane(&row, form, memory_local(warp, (int)lane, addresses[lane] + shift), (int)lane);
+    return true;
+}
+
 /* Usually all lanes have one address, and then whole rows move. */
 TEMPLATE bool access_local(const struct op *op, const struct warp *warp, struct form form)
 {
@@ -201,8 +218,9 @@ TEMPLATE bool access_local(const struct op *op, const struct warp *warp, struct 
     u32 first = addresses[first_lane(warp)];
     u32 offset = first + (u32)op->offset;
 
-    if (LANES_WHERE(addresses[lane] != first) || offset % size ||
-        (u64)offset + size > warp->local_bytes)
+    if (LANES_WHERE(addresses[lane] != first))
+        return move_local_apart(op, warp, form);
+    if (offset % size || (u64)offset + size > warp->local_bytes)
         return false;
     for (unsigned index = 0; index < form.count; index++, offset += form.width) {
         u32(*words)[LANES] = &warp->local[offset / 4];

@@ -55,6 +55,18 @@ static const struct op *run_shuffle(const struct op *op, struct warp *warp)
     return op + 1;
 }
 
+/* A lane that votes yes offers all ones. */
+static const struct op *run_ballot(const struct op *op, struct warp *warp)
+{
+    u32 ballot = lanes_mask(warp->offered) & warp->present;
+    union values values;
+
+    for (int lane = 0; lane < LANES; lane++)
+        values.narrow[lane] = ballot & row32(op, warp, MEMBERS)[lane];
+    commit(op, warp, 0, &values, 4);
+    return op + 1;
+}
+
 /* The commonest atomic instruction. */
 static const struct op *run_add_to_generic(const struct op *op, struct warp *warp)
 {
@@ -81,8 +93,9 @@ static const struct op *run_add_to_shared(const struct op *op, struct warp *warp
 /* The other forms are rare enough to go one lane at a time. */
 #define EACH_SIZE(X, ...)                                                                          \
     X(__VA_ARGS__, 1, 1)                                                                           \
-    X(__VA_ARGS__, 2, 1) X(__VA_ARGS__, 4, 1) X(__VA_ARGS__, 8, 1) X(__VA_ARGS__, 1, 4)            \
-        X(__VA_ARGS__, 4, 2) X(__VA_ARGS__, 4, 4) X(__VA_ARGS__, 8, 2)
+    X(__VA_ARGS__, 2, 1)                                                                           \
+    X(__VA_ARGS__, 4, 1) X(__VA_ARGS__, 8, 1) X(__VA_ARGS__, 1, 4) X(__VA_ARGS__, 2, 2)            \
+        X(__VA_ARGS__, 2, 4) X(__VA_ARGS__, 4, 2) X(__VA_ARGS__, 4, 4) X(__VA_ARGS__, 8, 2)
 #define EACH_DIRECTION(X, ...) EACH_SIZE(X, __VA_ARGS__, 0) EACH_SIZE(X, __VA_ARGS__, 1)
 #define EACH_ACCESS(X)                                                                             \
     EACH_DIRECTION(X, generic, ADDRESSING_GENERIC)                                                 \
@@ -93,7 +106,7 @@ EACH_ACCESS(DEFINE_ACCESS)
 handler *const HANDLERS[ROW_LAST_VECTORISED + 1] = {
 #define ROW LIST_HANDLER
 #include "vector/common.def"
-    ROW(select32) ROW(select64) ROW(shuffle) ROW(add_to_generic) ROW(add_to_shared)
+    ROW(select32) ROW(select64) ROW(shuffle) ROW(ballot) ROW(add_to_generic) ROW(add_to_shared)
         EACH_ACCESS(LIST_ACCESS)
 #undef ROW
 };

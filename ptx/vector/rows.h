@@ -9,6 +9,7 @@
 
 #include "lanes.h"
 #include "run/machine.h"
+#include "vector/approximations.h"
 #include "vector/numbers.h"
 
 typedef u32 none;

@@ -63,7 +63,7 @@ class Form:
 
     def kernel(self):
         loads = [register("r", self.result)]
-        for place, (name, kind) in enumerate(zip("abcd", self.kinds)):
+        for place, (name, kind) in enumerate(zip("abcd", self.kinds, strict=False)):
             target = "x" if kind == "pred" else name
             loads += [register(name, kind), f"ld.global.{bits_of(kind)} {target}, [m+{8 * place}];"]
             loads += [f"setp.ne.u32 {name}, x, 0;"] * (kind == "pred")
@@ -127,7 +127,7 @@ def main(wanted):
         if not wanted:
             print(form.name, form.summary(form.run(device)))
         elif form.name in wanted:
-            for row, result in zip(operands(form.kinds), form.run(device)):
+            for row, result in zip(operands(form.kinds), form.run(device), strict=True):
                 print(form.name, *(f"{value:x}" for value in row), "->", f"{result:x}")
 
 

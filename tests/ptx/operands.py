@@ -33,7 +33,7 @@ def edges(kind):
         return float_edges(kind)
     if kind in ("f16x2", "bf16x2"):
         halves = float_edges(kind[:-2])
-        return [low | high << 16 for low, high in zip(halves, halves[5:] + halves[:5])]
+        return [low | high << 16 for low, high in zip(halves, halves[5:] + halves[:5], strict=True)]
     if kind == "bit":
         return [0, 1, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65, 255, 256, 257, 0xFFFFFFFF]
     if kind in OWN_TYPES or kind == "pred":

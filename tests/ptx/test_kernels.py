@@ -1,4 +1,4 @@
-"""Kernels as nvcc compiles them: their results, their faults, and what is said when none can run."""
+"""Kernels as nvcc compiles them: their results, their faults, and those that cannot be run."""
 
 import functools
 import re

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "run/op.h"
+#include "small_float.h"
 
 #include <sys/platform/x86.h>
+#include <xmmintrin.h>
 
 extern handler *const handlers_plain[], *const handlers_avx2[], *const handlers_avx512[];
 
@@ -20,4 +22,13 @@ static inline handler *const *variant_handlers(void)
                       CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
 
     return chosen = !has_avx2 ? handlers_plain : has_avx512 ? handlers_avx512 : handlers_avx2;
+}
+
+/* fesetround() for the vector unit alone, which takes a fraction of the time. */
+static inline void variant_round(enum rounding rounding)
+{
+    static const unsigned modes[] = {_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN,
+                                     _MM_ROUND_UP};
+
+    _mm_setcsr(_MM_MASK_MASK | modes[rounding]);
 }
