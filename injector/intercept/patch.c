@@ -63,6 +63,20 @@ static uintptr_t nearest_gap(uintptr_t code, size_t size)
     return distance(gap, code) < detour_reach_bytes ? gap : 0;
 }
 
+static uint8_t *map_in_gap(uintptr_t code, size_t size)
+{
+    /* Reading the list of mappings is slow, and the last gap often serves a neighbour too. */
+    static _Atomic uintptr_t last_gap;
+    uintptr_t gap = last_gap ? last_gap - roundup(size, getpagesize()) : 0;
+    uint8_t *memory = is_near(gap, code) ? map_at(gap, size, MAP_FIXED_NOREPLACE) : nullptr;
+
+    /* Another thread may take a gap first. */
+    for (int tries = 0; !memory && tries < GAP_TRIES && (gap = nearest_gap(code, size)); tries++)
+        memory = map_at(gap, size, MAP_FIXED_NOREPLACE);
+    last_gap = (uintptr_t)memory;
+    return memory;
+}
+
 static uint8_t *map_near(uintptr_t code, size_t size)
 {
     uint8_t *memory = map_at(0, size, 0);
@@ -70,16 +84,7 @@ static uint8_t *map_near(uintptr_t code, size_t size)
     if (!memory || is_near((uintptr_t)memory, code))
         return memory;
     munmap(memory, size);
-    /* Another thread may take a gap first. */
-    for (int tries = 0; tries < GAP_TRIES; tries++) {
-        uintptr_t gap = nearest_gap(code, size);
-
-        if (!gap)
-            break;
-        if ((memory = map_at(gap, size, MAP_FIXED_NOREPLACE)))
-            return memory;
-    }
-    return nullptr;
+    return map_in_gap(code, size);
 }
 
 static void give_up(struct entry *entries, size_t count, const char *problem)

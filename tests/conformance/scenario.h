@@ -28,7 +28,14 @@ static void *const UNTOUCHED = (void *)0x1234;
     [[maybe_unused]] static const bool is_added_##name = add_scenario(#name, name);                \
     static void name()
 
-#define SHOW_AS(label, call) printf("  %-66s -> %d\n", label, (int)(call))
+// The recordings are of CUDA 13. CUDA 12 has a status of its own for a block that is too large.
+inline int as_recorded(int status)
+{
+    return CUDART_VERSION < 13000 && status == cudaErrorInvalidConfiguration ? cudaErrorInvalidValue
+                                                                             : status;
+}
+
+#define SHOW_AS(label, call) printf("  %-66s -> %d\n", label, as_recorded((int)(call)))
 #define SHOW(call) SHOW_AS(#call, call)
 #define FAIL(spec, call) (inject(spec), SHOW_AS(#call, call))
 #define SHOW_OUT(out)                                                                              \
