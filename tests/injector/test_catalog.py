@@ -19,6 +19,7 @@ def walk(product, program, *libraries):
     result = product.run(spec, program, *libraries, flags=["--allow-unfired"])
     assert result.returncode == 0, result.stderr
     assert "cannot intercept" not in result.stderr
+    assert "not in the catalog" not in result.stderr
     missed = ["cudaGetExportTable"] if "stripped" in program else []
     assert re.findall(r"(\w+) WRONG", result.stdout) == missed
     return set(re.findall(r"(\w+) ok", result.stdout))

@@ -39,6 +39,24 @@ def test_a_library_s_own_calls_count_only_when_nested_is_given(product, inner, p
     assert scenarios(product, "cublasSetStream:2:7:nested", words, program) == ["0", "7", "0"]
 
 
+@pytest.mark.parametrize("hiding", ["attribute", "script"])
+def test_hidden_library_is_found_among_many_private_functions(product, tmp_path, hiding):
+    hidden = '__attribute__((visibility("hidden")))' if hiding == "attribute" else ""
+    private = "".join(f".type f{index}, @function; f{index}: ret;" for index in range(30000))
+    (tmp_path / "library.c").write_text(f"""
+        {hidden} int curandSetStream(void *generator, void *stream) {{ return generator != stream; }}
+        void __cudaRegisterFatBinary(void) __attribute__((weak));
+        int work(void) {{ return curandSetStream(0, 0) + !!__cudaRegisterFatBinary; }}""")
+    (tmp_path / "private.c").write_text(f'__asm__(".text; {private}");')
+    (tmp_path / "main.c").write_text("int work(void); int main(void) { return work(); }")
+    (tmp_path / "exports").write_text("{ global: work; local: *; };" if not hidden else "{ *; };")
+    flags = ["-shared", "-fPIC", "-Wl,--version-script=exports", "-olibwork.so"]
+    product.start("cc", "library.c", "private.c", *flags, cwd=tmp_path, check=True)
+    product.start("cc", "main.c", tmp_path / "libwork.so", cwd=tmp_path, check=True)
+    result = product.gpufault("run", "--spec=curandSetStream:1:101", *REAL, tmp_path / "a.out")
+    assert result.returncode == 101, result.stderr
+
+
 def test_rule_that_saw_only_nested_calls_says_so(product):
     assert "add ':nested'" in product.run("cublasSetStream", "abi", "jump", flags=REAL).stderr
 
