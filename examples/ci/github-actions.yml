@@ -17,7 +17,7 @@ env:
   PIPX_BIN_DIR: /usr/local/bin
   PACKAGES: >-
     ca-certificates git g++ pkg-config pipx libglib2.0-dev libjansson-dev libdw-dev
-    libzydis-dev libzstd-dev liblz4-dev
+    libzydis-dev libzstd-dev liblz4-dev libblis-serial-dev
 
 jobs:
   build:

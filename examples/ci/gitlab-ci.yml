@@ -9,7 +9,7 @@
   before_script:
     - apt-get update
     - apt-get install -y ca-certificates git g++ pkg-config pipx
-      libglib2.0-dev libjansson-dev libdw-dev libzydis-dev libzstd-dev liblz4-dev
+      libglib2.0-dev libjansson-dev libdw-dev libzydis-dev libzstd-dev liblz4-dev libblis-serial-dev
     # Ubuntu 24.04's GCC 13 can build gpufault, but its CMake is too old.
     - pipx install cmake
     - git clone --depth 1 "$GPUFAULT_GIT_URL" /tmp/gpufault

@@ -4,7 +4,7 @@
 
 static struct {
     char **only, **skip, **modules, **skipped_modules;
-    char *rank, *engine;
+    char *rank, *engine, *changed_since;
     gboolean quick, thorough;
 } given;
 
@@ -16,6 +16,8 @@ static const GOptionEntry entries[] = {
      "Fail only the calls that this program or library makes", "GLOB"},
     {"skip-module", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.skipped_modules,
      "Never fail the calls that this one makes", "GLOB"},
+    {"changed-since", 0, 0, G_OPTION_ARG_STRING, &given.changed_since,
+     "Fail only the calls whose stacks have a line that changed since this git commit", "REF"},
     {"rank", 0, 0, G_OPTION_ARG_STRING, &given.rank, "Fail only this rank of a job", "R"},
     {"quick", 0, 0, G_OPTION_ARG_NONE, &given.quick, "Make one trial for each site", nullptr},
     {"thorough", 0, 0, G_OPTION_ARG_NONE, &given.thorough,
@@ -90,9 +92,9 @@ static bool read_options(struct sweep_options *options, struct error *err)
     return read_functions(&options->plan.functions, err);
 }
 
-static int run(char **command, struct error *err)
+static int sweep_with(const struct changes *changes, char **command, struct error *err)
 {
-    struct sweep_options options = {};
+    struct sweep_options options = {.plan.changes = changes};
 
     if (!read_options(&options, err))
         return -1;
@@ -105,9 +107,24 @@ static int run(char **command, struct error *err)
     struct sweep *sweep = sweep_new();
 
     sweep->narrowed = given.only || given.skip || given.modules || given.skipped_modules ||
-                      given.rank || given.quick;
+                      given.rank || given.quick || changes;
+    sweep->changed_since = g_strdup(given.changed_since);
 
     return sweep_flags_report(suite, sweep, sweep_run(suite, &options, sweep, err), err);
+}
+
+static int run(char **command, struct error *err)
+{
+    struct changes *changes =
+        given.changed_since ? changes_read(g_strstrip(given.changed_since), err) : nullptr;
+
+    if (given.changed_since && !changes && !flag_blame("--changed-since", err))
+        return -1;
+
+    int status = sweep_with(changes, command, err);
+
+    changes_free(changes);
+    return status;
 }
 
 const struct command sweep_command = {

@@ -1,6 +1,7 @@
 #include "coverage/changes.h"
 
 #include "model/intern.h"
+#include "symbols/ownership.h"
 #include "symbols/source.h"
 
 #include <limits.h>
@@ -216,7 +217,7 @@ bool changes_touch(const struct changes *changes, const GPtrArray *stack)
     for (unsigned i = 0; i < stack->len; i++) {
         const struct frame *frame = stack->pdata[i];
 
-        if (!frame->foreign && frame_may_have_changed(changes, frame))
+        if (!frame_is_installed(frame) && frame_may_have_changed(changes, frame))
             return true;
     }
     return false;

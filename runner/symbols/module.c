@@ -1,12 +1,12 @@
 #include "symbols/module.h"
 
 #include "model/intern.h"
+#include "symbols/die_ranges.h"
 #include "symbols/function_table.h"
 #include "symbols/names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <stdlib.h>
 
 struct module {
     const char *name;
@@ -14,19 +14,11 @@ struct module {
     Dwfl *session;
     Dwfl_Module *elf;   /* NULL if the file cannot be read */
     Dwarf_Addr bias;    /* of the debug information; set with `units` */
-    GArray *units;      /* struct die_range, made on first use */
+    GArray *units;      /* made on first use */
     GArray *functions;  /* likewise */
     GHashTable *scopes; /* a unit to the ranges of its functions, each made on first use */
     GHashTable *known;  /* offset to frames */
 };
-
-/* Code that a compilation unit, or a function, describes. */
-struct die_range {
-    Dwarf_Addr start, end;
-    Dwarf_Die die;
-};
-
-constexpr int DIE_DEPTH_LIMIT = 512;
 
 /* libdw asks the servers in DEBUGINFOD_URLS, which only the user's program should see. */
 static int find_local_debug_file(Dwfl_Module *elf, void **data, const char *name, Dwarf_Addr base,
@@ -73,54 +65,11 @@ void module_close(struct module *module)
     g_free(module);
 }
 
-static int compare_starts(const void *left, const void *right)
-{
-    const struct die_range *one = left, *other = right;
-
-    return (one->start > other->start) - (one->start < other->start);
-}
-
-static int compare_with_range(const void *address, const void *element)
-{
-    const struct die_range *range = element;
-
-    return (*(const Dwarf_Addr *)address >= range->end) -
-           (*(const Dwarf_Addr *)address < range->start);
-}
-
-static void ranges_add(GArray *ranges, Dwarf_Die *die)
-{
-    struct die_range range = {.die = *die};
-    Dwarf_Addr base;
-
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &range.start, &range.end)) > 0;)
-        if (range.start != 0 && range.start < range.end) /* not code that the linker discarded */
-            g_array_append_val(ranges, range);
-}
-
-static Dwarf_Die *ranges_find(const GArray *ranges, Dwarf_Addr address)
-{
-    struct die_range *range = ranges->len > 0 ? bsearch(&address, ranges->data, ranges->len,
-                                                        sizeof *range, compare_with_range)
-                                              : nullptr;
-
-    return range ? &range->die : nullptr;
-}
-
-/* libdw's own search needs .debug_aranges, which clang does not write. */
 static const GArray *module_units(struct module *module)
 {
-    if (module->units)
-        return module->units;
-
-    Dwarf *dwarf = module->is_foreign ? nullptr : dwfl_module_getdwarf(module->elf, &module->bias);
-    Dwarf_Die die;
-
-    module->units = g_array_new(false, false, sizeof(struct die_range));
-    for (Dwarf_CU *unit = nullptr;
-         dwarf && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &die, nullptr) == 0;)
-        ranges_add(module->units, &die);
-    g_array_sort(module->units, compare_starts);
+    if (!module->units)
+        module->units = die_ranges_of_units(
+            module->is_foreign ? nullptr : dwfl_module_getdwarf(module->elf, &module->bias));
     return module->units;
 }
 
@@ -130,7 +79,7 @@ static Dwarf_Die *module_unit(struct module *module, Dwarf_Addr *address)
     const GArray *units = module_units(module);
 
     *address -= module->bias;
-    return ranges_find(units, *address);
+    return die_ranges_find(units, *address);
 }
 
 bool module_has_lines(struct module *module)
@@ -204,60 +153,15 @@ static void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *fi
         frame->function_offset = 0;
 }
 
-/* A lambda's code is described inside the function that defines it, yet lies outside. */
-static void find_functions(Dwarf_Die *scope, GArray *ranges, int depth)
-{
-    Dwarf_Die die;
-
-    if (depth > DIE_DEPTH_LIMIT || dwarf_child(scope, &die) != 0)
-        return;
-    do {
-        int tag = dwarf_tag(&die);
-
-        if (tag == DW_TAG_subprogram)
-            ranges_add(ranges, &die);
-        if (tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
-            tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_module)
-            find_functions(&die, ranges, depth + 1);
-    } while (dwarf_siblingof(&die, &die) == 0);
-}
-
 /* A unit that includes Thrust describes a million things, so it is walked only once. */
 static Dwarf_Die *function_at(struct module *module, Dwarf_Die *unit, Dwarf_Addr address)
 {
     GArray *ranges = g_hash_table_lookup(module->scopes, unit->cu);
-    Dwarf_Die split = {};
-
     if (!ranges) {
-        ranges = g_array_new(false, false, sizeof(struct die_range));
-        dwarf_cu_info(unit->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-        find_functions(split.cu ? &split : unit, ranges, 0);
-        g_array_sort(ranges, compare_starts);
+        ranges = die_ranges_of_functions(unit);
         g_hash_table_insert(module->scopes, unit->cu, ranges);
     }
-    return ranges_find(ranges, address);
-}
-
-/* Adds to `chain` the inlined calls below `scope` that hold `address`, outermost first. Returns
- * whether anything below `scope` holds it. */
-static bool find_inlined(Dwarf_Die *scope, Dwarf_Addr address, GArray *chain, int depth)
-{
-    Dwarf_Die die;
-
-    if (!scope || depth > DIE_DEPTH_LIMIT || dwarf_child(scope, &die) != 0)
-        return false;
-    do {
-        int tag = dwarf_tag(&die);
-        bool holds = dwarf_haspc(&die, address) == 1;
-
-        if (holds && tag == DW_TAG_inlined_subroutine)
-            g_array_append_val(chain, die);
-        if (((holds || tag == DW_TAG_lexical_block) &&
-             find_inlined(&die, address, chain, depth + 1)) ||
-            holds)
-            return true;
-    } while (dwarf_siblingof(&die, &die) == 0);
-    return false;
+    return die_ranges_find(ranges, address);
 }
 
 /* Adds a frame for each inlined call, and leaves in `outer` the place of the outermost. */
@@ -267,7 +171,7 @@ static void add_inlined_frames(GPtrArray *frames, struct frame *outer, Dwarf_Die
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(Dwarf_Die));
     Dwarf_Files *files = nullptr;
     dwarf_getsrcfiles(unit, &files, nullptr);
-    find_inlined(function, address, chain, 0);
+    die_find_inlined(function, address, chain, 0);
     for (unsigned i = chain->len; i-- > 0;) {
         Dwarf_Die *call = &g_array_index(chain, Dwarf_Die, i);
         struct frame *inner = stack_add(frames, outer);

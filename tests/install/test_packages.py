@@ -81,7 +81,10 @@ def toolkit_flag(product):
 
 def assert_self_contained(succeed, prefix):
     modules = list(prefix.glob("lib*/gpufault/lib*.so*"))
-    assert {"libgpufault_ptx.so", "libnvidia-ml.so.1"} <= {module.name for module in modules}
+    assert {"libgpufault_ptx.so", "libgpufault_blas.so", "libnvidia-ml.so.1"} <= {
+        module.name for module in modules
+    }
+    assert list(prefix.glob("share/doc/*/BLIS.copyright"))
     assert list(prefix.glob("lib*/gpufault/agent/sitecustomize.py"))
     for file in (prefix / "bin/gpufault", *prefix.glob("lib*/libgpufault.so"), *modules):
         outside = [
