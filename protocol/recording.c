@@ -18,7 +18,7 @@ enum work_kind function_work_kind(const struct function *function)
     static const uint64_t traits[WORK_KIND_COUNT] = {
         [WORK_LAUNCH] = TRAIT_LAUNCH,         [WORK_COPY] = TRAIT_COPY,
         [WORK_COLLECTIVE] = TRAIT_COLLECTIVE, [WORK_COMPUTE] = TRAIT_COMPUTE,
-        [WORK_ORDERING] = TRAIT_NEEDED,       [WORK_ALLOCATION] = TRAIT_ALLOC,
+        [WORK_ORDERING] = TRAIT_NEEDED,
     };
     enum work_kind kind = 0;
 

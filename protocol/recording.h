@@ -44,8 +44,8 @@ enum work_kind {
     WORK_COPY,
     WORK_COLLECTIVE,
     WORK_COMPUTE,
-    WORK_ORDERING,   /* a wait, or another call that later work depends on */
-    WORK_ALLOCATION, /* counts as work only in a program that does no other */
+    WORK_ORDERING, /* a wait, or another call that later work depends on */
+
     WORK_KIND_COUNT
 };
 
@@ -64,7 +64,7 @@ struct recording_header {
     _Atomic uint64_t progress;        /* counts such calls, and new sites */
 
     _Atomic uint64_t work[WORK_KIND_COUNT]; /* the calls of each kind that succeeded */
-    _Atomic uint64_t needed_calls; /* of those kinds but the last, whether or not they succeeded */
+    _Atomic uint64_t needed_calls;          /* of those kinds, whether or not they succeeded */
     _Atomic uint32_t
         read_uncomputed;   /* the simulated device gave it a value that nothing computed */
     uint32_t knows_owners; /* `ownerless` has been counted */

@@ -17,6 +17,14 @@ constexpr int WORDS_SEARCHED = 8;
 
 static _Atomic uint64_t *_Atomic tables[1 << (ADDRESS_BITS - TABLE_BITS)];
 
+/* A sanitizer knows the blocks itself, and must find no frame of ours in their stacks. With one, a
+ * bit marks a block that has been taken. */
+extern const void *
+sanitizer_block_start(const void *address) __asm__("__sanitizer_get_allocated_begin")
+    __attribute__((weak));
+extern size_t sanitizer_block_bytes(const void *block) __asm__("__sanitizer_get_allocated_size")
+    __attribute__((weak));
+
 enum { MALLOC, CALLOC, REALLOC, ALIGNED_ALLOC, POSIX_MEMALIGN, FREE, DIVERTED_COUNT };
 
 static struct entry entries[DIVERTED_COUNT];
@@ -105,10 +113,23 @@ static void on_free(void *block)
 
 bool heap_watch(void)
 {
+    if (sanitizer_block_bytes)
+        return sanitizer_block_start;
     /* Those that forget come first, so that a failure leaves no block remembered for ever. */
     return DIVERT(FREE, free) && DIVERT(REALLOC, realloc) && DIVERT(MALLOC, malloc) &&
            DIVERT(CALLOC, calloc) && DIVERT(ALIGNED_ALLOC, aligned_alloc) &&
            DIVERT(POSIX_MEMALIGN, posix_memalign);
+}
+
+static const void *take_from_sanitizer(uintptr_t address, size_t *bytes)
+{
+    const void *block = sanitizer_block_start((const void *)address);
+    _Atomic uint64_t *word = block ? word_of((uintptr_t)block, true) : nullptr;
+
+    if (!word || atomic_fetch_or(word, bit_of((uintptr_t)block)) & bit_of((uintptr_t)block))
+        return nullptr;
+    *bytes = sanitizer_block_bytes(block);
+    return block;
 }
 
 const void *heap_take_block(uintptr_t address, size_t *bytes)
@@ -117,6 +138,8 @@ const void *heap_take_block(uintptr_t address, size_t *bytes)
     uint64_t mask = 2 * bit_of(address) - 1;
     uintptr_t start = address & -WORD_SPAN;
 
+    if (sanitizer_block_bytes)
+        return take_from_sanitizer(address, bytes);
     for (int count = 0; count < WORDS_SEARCHED; count++, start -= WORD_SPAN, mask = -1) {
         _Atomic uint64_t *word = word_of(start, false);
 

@@ -127,7 +127,7 @@ static int add_variables(struct dl_phdr_info *module, size_t, void *search)
     const char *name = basename(module->dlpi_name);
 
     if (catalog_is_vendor_file(name) || module_is_c_library(module->dlpi_name) ||
-        strncmp(name, "libgpufault", strlen("libgpufault")) == 0)
+        strncmp(name, "libgpufault", strlen("libgpufault")) == 0 || strstr(name, "san.so"))
         return 0;
     for (int index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[index];

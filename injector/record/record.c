@@ -169,7 +169,7 @@ static void count_call(const struct invocation *invocation, struct site_record *
 
     if (number == 1 && observes_work(call))
         site->flags |= SITE_OBSERVES;
-    if (kind < WORK_ALLOCATION &&
+    if (kind < WORK_KIND_COUNT &&
         atomic_fetch_add_explicit(&recording->needed_calls, 1, memory_order_relaxed) == 0)
         marks_write(WORK_MARK);
     if (number == 1 && has_peers(invocation))

@@ -201,3 +201,13 @@ struct output_change results_compare(const struct results *usual, const struct o
         transcript_compare(usual->err, &err, nullptr, &change);
     return change;
 }
+
+bool results_repeat_news(const struct results *usual, const struct outcome *trial,
+                         const struct output_change *change)
+{
+    struct text out = out_of(trial), err = err_of(trial);
+
+    return *change->missing_start &&
+           (transcript_repeats_news(usual->out, &out, change->missing_start) ||
+            transcript_repeats_news(usual->err, &err, change->missing_start));
+}

@@ -28,3 +28,8 @@ enum news {
 enum news results_find_news(const struct results *usual, const struct outcome *trial);
 
 struct output_change results_compare(const struct results *usual, const struct outcome *trial);
+
+/* Whether the trial complains again and again where the clean run has a line for each piece of
+ * work. */
+bool results_repeat_news(const struct results *usual, const struct outcome *trial,
+                         const struct output_change *change);

@@ -292,24 +292,19 @@ static bool shares_most_words(const char *shape, const char *other_shape)
     return shared > 0 && 2 * shared >= count;
 }
 
-/* Finds the new lines that stand where missing ones would. A single line of results may have been
- * reworded, as "sum 42 (GPU)" is to "sum 42 (CPU)". */
-static const struct lines *find_stand_in(GHashTable *news, const char *shape,
-                                         const struct lines *missing, struct output_change *change)
+/* A single line of results may have been reworded, as "sum 42 (GPU)" is to "sum 42 (CPU)". */
+static const struct lines *find_reworded(GHashTable *news, const char *shape,
+                                         const struct lines *missing)
 {
-    size_t first_word = strcspn(shape, " ") + 1;
     GHashTableIter each;
-    void *new_shape, *data;
+    void *new_shape, *lines;
 
-    for (g_hash_table_iter_init(&each, news); g_hash_table_iter_next(&each, &new_shape, &data);) {
-        const struct lines *lines = data;
-
-        if (missing->count > 2 && lines->count > 1 && strncmp(shape, new_shape, first_word) == 0)
-            change->repeats_news = true;
-        if (missing->count == 1 && holds_result(missing) &&
-            lines->columns->len == missing->columns->len && shares_most_words(shape, new_shape))
+    if (missing->count > 1 || !holds_result(missing))
+        return nullptr;
+    for (g_hash_table_iter_init(&each, news); g_hash_table_iter_next(&each, &new_shape, &lines);)
+        if (((const struct lines *)lines)->columns->len == missing->columns->len &&
+            shares_most_words(shape, new_shape))
             return lines;
-    }
     return nullptr;
 }
 
@@ -358,7 +353,10 @@ void transcript_compare(const struct transcript *usual, const struct text *trial
              had_worse = change->misses_results || change->changes_results;
 
         if (!now || now->count < wanted->count)
-            now = find_stand_in(news, shape->data, wanted, change);
+            now = find_reworded(news, shape->data, wanted);
+        if (!now && wanted->count > 2)
+            g_strlcpy(change->missing_start, shape->data,
+                      MIN(strcspn(shape->data, " ") + 2, sizeof change->missing_start));
         change->has_results |= is_result;
         if (!now && (is_result ? !had_worse : !*change->example))
             g_snprintf(change->example, sizeof change->example, "%s lacks %s'%s'",
@@ -378,4 +376,19 @@ void transcript_compare(const struct transcript *usual, const struct text *trial
                        "%s has other numbers in lines like '%s'", name ? name : "its output",
                        wanted->example);
     }
+}
+
+static gboolean repeats(void *shape, void *lines, void *start)
+{
+    return ((const struct lines *)lines)->count > 1 && g_str_has_prefix(shape, start);
+}
+
+bool transcript_repeats_news(const struct transcript *usual, const struct text *trial,
+                             const char *start)
+{
+    g_autoptr(GHashTable) shapes = shapes_new();
+    g_autoptr(GHashTable) news = shapes_new();
+
+    read_trial(usual, trial, shapes, news);
+    return g_hash_table_find(news, repeats, (void *)start);
 }

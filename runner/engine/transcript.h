@@ -27,13 +27,16 @@ struct output_change {
     bool is_cut;         /* there was too much to compare it all */
     bool misses_results; /* a line or a file that holds one is not there */
     bool changes_results;
-    bool misses_lines;  /* any usual line */
-    bool misses_ending; /* the last one */
-    /* Several usual lines are missing, and as many that start like them are alike and new. */
-    bool repeats_news;
-    char example[400]; /* the first difference that matters most, as a clause; or "" */
+    bool misses_lines;      /* any usual line */
+    bool misses_ending;     /* the last one */
+    char missing_start[32]; /* the first word, and its space, of several lines that are missing */
+    char example[400];      /* the first difference that matters most, as a clause; or "" */
 };
 
 /* Adds to `change`. `name` is the file's, or NULL for a stream. */
 void transcript_compare(const struct transcript *usual, const struct text *trial, const char *name,
                         struct output_change *change);
+
+/* Whether several lines that start with `start` are new, and alike but for their numbers. */
+bool transcript_repeats_news(const struct transcript *usual, const struct text *trial,
+                             const char *start);

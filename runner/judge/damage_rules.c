@@ -132,8 +132,9 @@ bool rule_lasting_damage(struct evidence *evidence)
             failing = site;
     }
     /* The program's own checks may refuse the later work before it makes a call. */
-    if (!failing &&
-        (evidence->work.resumed || !evidence->news || !evidence_output(evidence)->repeats_news))
+    if (!failing && (evidence->work.resumed || !evidence->news ||
+                     !results_repeat_news(evidence->baseline->results, evidence->outcome,
+                                          evidence_output(evidence))))
         return false;
 
     g_autoptr(GPtrArray) place = place_that_drops_status(evidence, evidence->lead);

@@ -141,8 +141,7 @@ static struct work_difference work_difference_of(const struct evidence *evidence
     for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
         bool is_fewer = now->work[kind] < MIN(clean->work[kind], again->work[kind]);
 
-        if ((kind == WORK_ORDERING && has_other_way) ||
-            (kind == WORK_ALLOCATION && clean->needed_calls > 0))
+        if (kind == WORK_ORDERING && has_other_way)
             continue;
         /* Where the amount varies by itself, no count shows that a failed call was made up for. */
         if (clean->work[kind] != again->work[kind])

@@ -214,7 +214,12 @@ bool rule_went_on(struct evidence *evidence)
     bool matters = (fault->function->traits & TRAIT_NEEDED) ? evidence->work.is_lost
                                                             : worked_on_wrong_device(evidence);
 
-    return matters && evidence->work.is_same && evidence->work.resumed &&
+    /* No result can show that work which was never put in order came out in order by more than
+     * luck. */
+    bool only_orders = function_work_kind(fault->function) == WORK_ORDERING &&
+                       !(fault->function->traits & TRAIT_WAIT);
+
+    return matters && evidence->work.is_same && (evidence->work.resumed || only_orders) &&
            !evidence_excuse(evidence, fault) && accuse_of_going_on(evidence);
 }
 
@@ -285,17 +290,31 @@ bool rule_changed_result(struct evidence *evidence)
                   "it did all its work, with another result");
 }
 
+static bool made_last_call(const struct evidence *evidence)
+{
+    const GPtrArray *totals = evidence->baseline->clean->recordings->totals;
+    const struct site_total *last = totals->len > 0 ? totals->pdata[totals->len - 1] : nullptr;
+    const struct site_total *now =
+        last ? recordings_total(evidence->outcome->recordings, last->rank, last->site->id)
+             : nullptr;
+
+    return now && now->site->counts.successes_after_fault > 0;
+}
+
+/* No work was lost, as none was left or the program does none. Only its output shows that it gave
+ * up. */
 bool rule_gave_up(struct evidence *evidence)
 {
     const struct output_change *output =
         evidence->own_verdict ? nullptr : evidence_output(evidence);
 
-    return output && !output->is_cut && output->misses_results && output->misses_ending &&
-           !evidence->work.resumed && evidence->baseline->clean->recordings->needed_calls > 0 &&
-           accuse_of_losing(
-               evidence, evidence_excuse(evidence, evidence->lead), FINDING_EXIT_ZERO,
-               "the program stopped before it gave its results, and exited with status 0",
-               output->example);
+    if (!output || output->is_cut || !output->misses_ending || evidence->work.resumed ||
+        (evidence->baseline->clean->recordings->needed_calls > 0 ? !output->misses_results
+                                                                 : made_last_call(evidence)))
+        return false;
+    return accuse_of_losing(evidence, evidence_excuse(evidence, evidence->lead), FINDING_EXIT_ZERO,
+                            "the program stopped short of its usual end, and exited with status 0",
+                            output->example);
 }
 
 bool rule_finished(struct evidence *evidence)

@@ -25,7 +25,7 @@ static unsigned real_index(const struct site_record *site, const struct frame *f
 {
     unsigned index = 0;
 
-    while (index < site->depth && site->frames[index].offset != frame->offset)
+    while (index < site->depth && site->frames[index].offset - 1 != frame->offset)
         index++;
     return index;
 }

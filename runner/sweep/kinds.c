@@ -40,12 +40,13 @@ static bool lost_context(const struct target *target, unsigned number, struct in
 static bool lost_at_allocation(const struct target *target, unsigned number,
                                struct injection *injection)
 {
-    return number == 0 && has_trait(target, TRAIT_ALLOC) && lose_context(target, injection);
+    return number == 0 && has_trait(target, TRAIT_ALLOC) && injection->call == 1 &&
+           lose_context(target, injection);
 }
 
 static bool stays_short(const struct target *target, unsigned number, struct injection *injection)
 {
-    *injection = (struct injection){1, "oom", target->function->full_device, "stays"};
+    *injection = (struct injection){injection->call, "oom", target->function->full_device, "stays"};
     return number == 0 && has_trait(target, TRAIT_ALLOC);
 }
 

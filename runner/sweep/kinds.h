@@ -30,7 +30,8 @@ enum tier {
     TIER_OTHER_KIND,
     TIER_LATER_CALL,
     TIER_THOROUGH,
-    TIER_FOLLOW_UP, /* only if the site's first trial went on to allocate again, or if thorough */
+    TIER_FOLLOW_UP, /* only if the plain trial of that call went on to allocate again, or if
+                       thorough */
 };
 
 /* The fields of a rule, but for those that name its site. */

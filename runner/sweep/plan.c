@@ -50,6 +50,7 @@ struct choice {
     unsigned tiers; /* a bit for each */
     bool is_ours;   /* this shard's */
     const struct planned_trial *earlier;
+    uint64_t call;        /* 0 for the first */
     bool applies, is_new; /* the answer: some kind does, and some trial is no repeat */
 };
 
@@ -58,17 +59,18 @@ static void add_kinds(struct plan *plan, const struct target *target, struct cho
     bool is_thorough = plan->options->depth == DEPTH_THOROUGH;
 
     for (const struct kind *kind = kinds; kind->choose; kind++) {
-        const struct injection plain = {.call = 1, .error = target->error};
+        const struct injection plain = {MAX(choice->call, 1), .error = target->error};
         struct injection injection = plain;
         uint64_t key = is_thorough ? hash_text(hash_step(target->site, (uint64_t)target->rank),
                                                plan->test ? plan->test : "")
                                    : target->path;
 
         if (!(choice->tiers >> kind->tier & 1) || kind->is_for_scripts != target->is_scripted ||
-            !kind->choose(target, 0, &injection))
+            !kind->choose(target, 0, &(struct injection){plain.call, .error = plain.error}))
             continue;
         choice->applies = true;
-        if (!g_hash_table_add(plan->tried, GSIZE_TO_POINTER(hash_step(key, kind - kinds))))
+        if (!g_hash_table_add(
+                plan->tried, GSIZE_TO_POINTER(hash_step(hash_step(key, kind - kinds), plain.call))))
             continue;
         choice->is_new = true;
         for (unsigned number = 0; choice->is_ours && kind->choose(target, number, &injection);
@@ -238,9 +240,11 @@ void plan_follow(struct plan *plan, const struct planned_trial *planned,
     if (trial->findings->len > 0 || trial->verdict == VERDICT_INCONCLUSIVE ||
         trial->verdict == VERDICT_NOT_REACHED)
         return;
-    if (plan->options->depth == DEPTH_NORMAL && !planned->kind &&
+    if (plan->options->depth == DEPTH_NORMAL &&
+        (!planned->kind || planned->tier == TIER_LATER_CALL) &&
         allocates_again(outcome->recordings))
-        add_kinds(plan, &planned->target, &(struct choice){1 << TIER_FOLLOW_UP, .is_ours = true});
+        add_kinds(plan, &planned->target,
+                  &(struct choice){1 << TIER_FOLLOW_UP, true, .call = planned->call});
     if (planned->faults < fault_limits[plan->options->depth])
         add_second_faults(plan, planned, outcome->recordings);
 }
