@@ -10,14 +10,22 @@ LARGE_MODULES: tuple[str, ...] = ("torch", "torch._dynamo")
 
 # PyTorch reads the first of these that is set.
 ALLOCATOR_VARIABLES = ("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF")
+# Tells a child process that the backend which it inherits is our choice, and not the user's.
+CHOSEN_VARIABLE = "GPUFAULT_TORCH_ALLOCATOR"
 
 
 def _choose_allocator() -> None:
+    import ctypes
+
     # With caching merely switched off, PyTorch would raise another type than OutOfMemoryError.
     name = next(filter(os.environ.get, ALLOCATOR_VARIABLES), ALLOCATOR_VARIABLES[0])
     settings = os.environ.get(name, "").strip(", ")
     if "backend" not in settings:
         os.environ[name] = ",".join(filter(None, [settings, "backend:cudaMallocAsync"]))
+        os.environ[CHOSEN_VARIABLE] = "1"
+    note = getattr(ctypes.CDLL(None), "gf_note_python_allocator", None)
+    if note and CHOSEN_VARIABLE in os.environ:
+        note(b"libc10_cuda.so")
 
 
 def _keep_backward_on_its_thread() -> None:
