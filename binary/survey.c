@@ -148,7 +148,7 @@ void survey_module(struct survey *survey, struct image *image, const char *path)
 {
     struct symbol_table exports = symbol_table_dynamic(image);
 
-    *survey = (struct survey){};
+    *survey = (struct survey){.version = CUDA_13};
     if (catalog_is_vendor_file(exports.soname)) {
         survey_shared(survey, image, &exports);
     } else {

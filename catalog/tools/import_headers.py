@@ -5,8 +5,8 @@ import argparse
 import re
 import subprocess
 from collections.abc import Iterator
-from functools import cache
 from configparser import SectionProxy
+from functools import cache
 from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, Index, Type, TypeKind
@@ -105,7 +105,9 @@ def comment_of(function: Cursor) -> str:
     before = header_text(function.location.file.name)[: function.extent.start.offset]
     start, end = before.rfind("/**"), before.rfind("*/")
     between = re.sub(r"^\s*#.*", "", before[end + 2 :], flags=re.M)
-    return function.raw_comment or (before[start:end] if 0 <= start < end and ";" not in between else "")
+    return function.raw_comment or (
+        before[start:end] if 0 <= start < end and ";" not in between else ""
+    )
 
 
 def documented_errors(function: Cursor, statuses: dict[str, int]) -> list[int]:
@@ -114,7 +116,9 @@ def documented_errors(function: Cursor, statuses: dict[str, int]) -> list[int]:
     return list(dict.fromkeys(statuses[word] for word in words if statuses.get(word)))
 
 
-def read_symbols(toolkit: Path, library: SectionProxy, version: int, left_out: set[str]) -> Iterator[Symbol]:
+def read_symbols(
+    toolkit: Path, library: SectionProxy, version: int, left_out: set[str]
+) -> Iterator[Symbol]:
     exported = exported_names(toolkit, library)
     seen: set[str] = set()
     for variant in ["", *library.get("variants", "").split()]:
@@ -123,10 +127,16 @@ def read_symbols(toolkit: Path, library: SectionProxy, version: int, left_out: s
         statuses = enumerators(status_type)
         for function in cursors:
             name = function.spelling
-            if function.kind != CursorKind.FUNCTION_DECL or name in seen or matches(library.get("skip", ""), name):
+            if (
+                function.kind != CursorKind.FUNCTION_DECL
+                or name in seen
+                or matches(library.get("skip", ""), name)
+            ):
                 continue
             # No package has the driver, so its headers say what it exports.
-            if name not in exported and not (library.name == "driver" and re.match("cu[A-Z]", name)):
+            if name not in exported and not (
+                library.name == "driver" and re.match("cu[A-Z]", name)
+            ):
                 continue
             # A C++ overload that wraps the entry point has the same name, and a body.
             if function.is_definition():
@@ -196,7 +206,9 @@ def read_layouts(toolkit: Path, library: SectionProxy) -> Iterator[tuple[str, in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cuda12", type=Path, help="folder with include/ and lib/ of CUDA 12")
-    parser.add_argument("cuda13", type=Path, nargs="+", help="releases of CUDA 13 with NCCL and cuDNN, oldest first")
+    parser.add_argument(
+        "cuda13", type=Path, nargs="+", help="releases of CUDA 13 with NCCL and cuDNN, oldest first"
+    )
     parser.add_argument("--layouts-only", action="store_true", help="rewrite only layouts.tsv")
     arguments = parser.parse_args()
 
@@ -205,14 +217,20 @@ def main() -> None:
     libraries = read_ini(CATALOG / "libraries.ini")
     for library in map(libraries.__getitem__, libraries.sections()):
         given = [*((13, path) for path in arguments.cuda13), (12, arguments.cuda12)]
-        toolkits = [(number, path) for number, path in given if (path / "include" / library["headers"].split()[0]).exists()]
+        toolkits = [
+            (number, path)
+            for number, path in given
+            if (path / "include" / library["headers"].split()[0]).exists()
+        ]
         if not arguments.layouts_only:
             left_out |= import_library(toolkits, library)
         for version, toolkit in toolkits:
             for name, value in read_layouts(toolkit, library):
                 layouts.setdefault(name, {}).setdefault(version, value)
     if left_out:
-        write_rows("left_out.tsv", ["function that gives no status"], ([name] for name in sorted(left_out)))
+        write_rows(
+            "left_out.tsv", ["function that gives no status"], ([name] for name in sorted(left_out))
+        )
     rows = ([name, values.get(12, -1), values.get(13, -1)] for name, values in layouts.items())
     write_rows("layouts.tsv", ["name", "cuda 12", "cuda 13"], rows)
 

@@ -120,6 +120,7 @@ struct patch patch_apply(struct entry *entries, size_t count)
     }
     /* The code stays executable throughout, as the program's own may share a page with it. */
     if (mprotect(patch.detours, patch.size, PROT_READ | PROT_EXEC) != 0 ||
+        /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec) */
         mprotect((void *)start, code_size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
         give_up(entries, count, "this system forbids changing code in memory");
         return patch;

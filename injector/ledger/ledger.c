@@ -50,8 +50,7 @@ void ledger_note(struct invocation *invocation, int status, int device)
 
     if (is_pending)
         status = 0;
-    if (named != LEDGER_HOST)
-        device = named;
+    device = (int)((unsigned)(named == LEDGER_HOST ? device : named) % DEVICE_LIMIT);
     if (function->acquires)
         site_of(invocation);
     if (function->library == LIBRARY_DRIVER)

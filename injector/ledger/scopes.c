@@ -69,6 +69,18 @@ static void capture_end(const struct call *call)
     free(found);
 }
 
+static void group_begin(const struct site *site)
+{
+    if (group_depth++ == 0)
+        announce(group_site = site, false);
+}
+
+static void group_end(void)
+{
+    if (--group_depth == 0)
+        announce(group_site, true);
+}
+
 void scopes_note(const struct invocation *invocation, int status)
 {
     const struct function *function = call_function(&invocation->call);
@@ -78,10 +90,10 @@ void scopes_note(const struct invocation *invocation, int status)
         capture_begin(invocation);
     else if (function->traits & TRAIT_ENDS_CAPTURE)
         capture_end(&invocation->call);
-    else if (function == &catalog_functions[FN_ncclGroupStart] && succeeded && group_depth++ == 0)
-        announce(group_site = invocation->site, false);
-    else if (function->traits & TRAIT_ENDS_GROUP && group_depth > 0 && --group_depth == 0)
-        announce(group_site, true);
+    else if (function == &catalog_functions[FN_ncclGroupStart] && succeeded)
+        group_begin(invocation->site);
+    else if (function->traits & TRAIT_ENDS_GROUP && group_depth > 0)
+        group_end();
 }
 
 static void context_push(uint64_t context, const struct site *site, bool is_scope)

@@ -44,7 +44,7 @@ def test_hidden_library_is_found_among_many_private_functions(product, tmp_path,
     hidden = '__attribute__((visibility("hidden")))' if hiding == "attribute" else ""
     private = "".join(f".type f{index}, @function; f{index}: ret;" for index in range(30000))
     (tmp_path / "library.c").write_text(f"""
-        {hidden} int curandSetStream(void *generator, void *stream) {{ return generator != stream; }}
+        {hidden} int curandSetStream(void *one, void *other) {{ return one != other; }}
         void __cudaRegisterFatBinary(void) __attribute__((weak));
         int work(void) {{ return curandSetStream(0, 0) + !!__cudaRegisterFatBinary; }}""")
     (tmp_path / "private.c").write_text(f'__asm__(".text; {private}");')
