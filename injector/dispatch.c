@@ -20,6 +20,7 @@
 #include "record/record.h"
 #include "rules/history.h"
 #include "rules/screen.h"
+#include "stack/python_allocator.h"
 
 #include <errno.h>
 
@@ -57,7 +58,7 @@ static uint64_t answer(struct invocation *invocation)
         return device_call(invocation);
     if (absence_answer(invocation, &status))
         return status;
-    status = context_loss_status(&invocation->call);
+    status = python_allocator_is_freeing(invocation) ? 0 : context_loss_status(&invocation->call);
     if (status == 0)
         status = memory_cap_reserve(invocation);
     if (status != 0)
