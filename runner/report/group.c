@@ -1,6 +1,32 @@
 #include "report/group.h"
 
+#include "recording.h"
 #include "report/advice.h"
+#include <string.h>
+
+/* These are the calls that fail in practice, and whose work is missed. Timing events seldom are. */
+static bool function_matters(const char *name)
+{
+    for (const struct function *function = catalog_functions;
+         function < catalog_functions + FUNCTION_COUNT; function++)
+        if (strcmp(function_name(function), name) == 0)
+            return function_does_work(function) || function->traits & (TRAIT_ALLOC | TRAIT_WAIT);
+    return false;
+}
+
+/* The lowest is the first to fix: by the call that failed, the kind, and whether more came of it.
+ */
+static int group_rank(const struct group *group)
+{
+    bool matters = function_matters(group->lead.trial->function), has_effects = false;
+
+    for (unsigned i = 0; i < group->sightings->len; i++)
+        has_effects |= g_array_index(group->sightings, struct sighting, i).finding->kind !=
+                       group->lead.finding->kind;
+    return 2 * (!matters * (FINDING_KIND_COUNT + 1) +
+                advice[group->lead.finding->kind].precedence) +
+           !has_effects;
+}
 
 static int group_compare(const void *left_item, const void *right_item)
 {
@@ -9,10 +35,8 @@ static int group_compare(const void *left_item, const void *right_item)
 
     if (left->standing != right->standing)
         return (int)left->standing - (int)right->standing;
-    int order =
-        advice[left->lead.finding->kind].precedence - advice[right->lead.finding->kind].precedence;
-
-    return order != 0 ? order : frame_compare(left->frame, right->frame);
+    return left->rank != right->rank ? left->rank - right->rank
+                                     : frame_compare(left->frame, right->frame);
 }
 
 static void group_free(void *group)
@@ -57,8 +81,8 @@ static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting 
 
     if (!group) {
         group = g_new(struct group, 1);
-        *group =
-            (struct group){standing, frame, sighting, g_array_new(false, false, sizeof sighting)};
+        *group = (struct group){standing, frame, sighting,
+                                g_array_new(false, false, sizeof sighting), 0};
         g_ptr_array_add(groups, group);
         g_hash_table_insert(by_cause, g_steal_pointer(&key), group);
     }
@@ -86,6 +110,8 @@ GPtrArray *groups_gather(const struct sweep *sweep)
             groups_add(groups, by_cause, (struct sighting){trial, trial->notes->pdata[i]},
                        STANDING_NOTE);
     }
+    for (unsigned i = 0; i < groups->len; i++)
+        ((struct group *)groups->pdata[i])->rank = group_rank(groups->pdata[i]);
     g_ptr_array_sort(groups, group_compare);
     return groups;
 }

@@ -15,8 +15,8 @@ struct group {
     const struct frame *frame; /* where the fix belongs; NULL if there is no stack */
     struct sighting lead;      /* the one nearest the root cause */
     GArray *sightings;         /* struct sighting, the lead among them */
+    int rank;                  /* the lowest is the first to fix */
 };
 
-/* Returns the groups of `sweep`, which must outlive them, by standing, then the most harmful kind
- * first, then by file and line. */
+/* Returns the groups of `sweep`, which must outlive them, by standing, rank, file and line. */
 GPtrArray *groups_gather(const struct sweep *sweep);

@@ -9,7 +9,7 @@ constexpr unsigned SHOWN_FINDINGS = 50;
 constexpr unsigned SHOWN_NOTES = 10;
 constexpr unsigned SHOWN_UNJUDGED = 10;
 constexpr unsigned SHOWN_OUTPUTS = 3;
-constexpr int SHOWN_MESSAGE_LENGTH = 80;
+constexpr int SHOWN_MESSAGE_LENGTH = 60;
 
 static void end_paragraph(const struct printer *printer)
 {
@@ -32,8 +32,8 @@ static void print_first_to_fix(const struct printer *printer, const struct summa
         g_autofree char *message = text_cut(whole, SHOWN_MESSAGE_LENGTH);
 
         printer_put(printer, STYLE_BOLD, "%3u. %s ", i + 1, place);
-        printer_put(printer, STYLE_PLAIN, "(%s) %s", finding_kind_names[group->lead.finding->kind],
-                    message);
+        printer_put(printer, STYLE_PLAIN, "(%s, %s) %s", group->lead.trial->function,
+                    finding_kind_names[group->lead.finding->kind], message);
         printer_end_line(printer);
     }
     end_paragraph(printer);

@@ -135,11 +135,23 @@ def test_findings_with_one_cause_are_one_whatever_failed(report, large_sweep):
 def test_a_large_report_is_short_and_starts_with_what_to_fix(report, large_sweep):
     lines = report(large_sweep).stdout.splitlines()
     assert re.fullmatch(r"\d+ findings. Fix these first:", lines[0])
-    assert re.fullmatch(r"  1\. src/\S+\.cu:\d+ \(crashed\) it went crashed", lines[1])
+    assert re.fullmatch(r"  1\. src/\S+\.cu:\d+ \(cudaMalloc, crashed\) it went crashed", lines[1])
     assert len(lines) < 200
     assert any(line.startswith("      in: engine::run at src/") for line in lines)
     assert not any("std::pair" in line for line in lines)
     assert "std::pair" in report(large_sweep, "--verbose").stdout
+
+
+def test_an_allocation_comes_before_a_timing_event(report, large_sweep):
+    large_sweep["trials"] = large_sweep["trials"][:2]
+    for trial, function in zip(
+        large_sweep["trials"], ["cudaEventCreate", "cudaMalloc"], strict=True
+    ):
+        trial.update(function=function, findings=[{"kind": "ignored", "message": function}])
+    assert [line.split()[2] for line in errors(report(large_sweep))] == [
+        "cudaMalloc",
+        "cudaEventCreate",
+    ]
 
 
 def test_paths_are_relative_from_a_build_folder(product, sweep, tmp_path):
