@@ -12,13 +12,17 @@ add_custom_target(gpufault_simulator_lists DEPENDS ${lists})
 gpufault_folder(simulator gpufault_catalog)
 # The folders that are libraries of their own.
 get_target_property(sources gpufault_simulator SOURCES)
-list(FILTER sources EXCLUDE REGEX "/simulator/nvml/stand_in/")
+list(FILTER sources EXCLUDE REGEX "/simulator/(nvml/stand_in|libraries/algebra/solver)/")
 set_property(TARGET gpufault_simulator PROPERTY SOURCES ${sources})
 add_dependencies(gpufault_simulator gpufault_simulator_lists)
 # Of the executor it takes only ptx.h.
 target_include_directories(gpufault_simulator PRIVATE
     ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/ptx/include ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(gpufault_simulator gpufault_executor)
+
+# Their loops vectorise only once each type and stride has a copy of its own.
+set_property(SOURCE libraries/algebra/elements.c nccl/reduction.c
+    PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 # The stand-in libcuda.so.1, for machines that have none.
 add_library(gpufault_driver_stub SHARED driver_stub/main.c)
@@ -47,7 +51,7 @@ cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR}
 # is neither a dependency of the packages nor mixed up with a BLAS of the program's own.
 find_library(BLIS_LIBRARY libblis.a PATH_SUFFIXES blis-serial REQUIRED)
 find_path(BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-serial blis REQUIRED)
-add_library(gpufault_blas MODULE libraries/algebra/solver/main.c)
+add_library(gpufault_blas MODULE libraries/algebra/solver/main.c libraries/algebra/solver/lu.c)
 target_include_directories(gpufault_blas PRIVATE .)
 target_include_directories(gpufault_blas SYSTEM PRIVATE ${BLIS_INCLUDE_DIR})
 target_link_libraries(gpufault_blas PRIVATE ${BLIS_LIBRARY} m)

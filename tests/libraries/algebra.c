@@ -169,6 +169,30 @@ static void sparse(void)
     show(c);
 }
 
+static void factors(void)
+{
+    float **left = UPLOAD(float *, a), **right = UPLOAD(float *, b), **result = UPLOAD(float *, c);
+    int *pivots = UPLOAD(int, 9, 9, 9);
+    int seen[3], info = 9;
+
+    CHECK(cublasSmatinvBatched(handle, 2, (const float **)left, 2, result, 2, pivots + 2, 1));
+    show(c);
+    CHECK(cublasSgetrfBatched(handle, 2, left, 2, pivots, pivots + 2, 1));
+    show(a);
+    CHECK(
+        cublasSgetriBatched(handle, 2, (const float **)left, 2, pivots, result, 2, pivots + 2, 1));
+    show(c);
+    for (int operation = 0; operation < 2; operation++) {
+        CHECK(cublasSgetrsBatched(handle, operation, 2, 2, (const float **)left, 2, pivots, right,
+                                  2, &info, 1));
+        show(b);
+    }
+    CHECK(cublasSgetrfBatched(handle, 2, UPLOAD(float *, UPLOAD(float, 1, 2, 2, 4)), 2, pivots,
+                              pivots + 2, 1));
+    CHECK(cudaMemcpy(seen, pivots, sizeof seen, cudaMemcpyDefault));
+    printf("%d %d %d %d\n", info, seen[0], seen[1], seen[2]);
+}
+
 static void unallocated(void)
 {
     multiply((float *)4096, &ZERO);
@@ -198,6 +222,7 @@ int main(int count, char **words)
                      {"integers", integers},
                      {"light", light},
                      {"sparse", sparse},
+                     {"factors", factors},
                      {"unallocated", unallocated},
                      {"after_transform", after_transform}};
 

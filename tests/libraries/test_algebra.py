@@ -14,6 +14,7 @@ EXPECTED = {
     "integers": "32521\n",
     "light": "19 22 43 50\n17 39 23 53\n0 9 5 23\n-0.159 9 5 23\n6 9 9 12\n",
     "sparse": "23 24 5 39\n" * 3 + "26 30 28 32\n",
+    "factors": "-2 1 1.5 -0.5\n2 0.5 4 1\n-2 1 1.5 -0.5\n-1 2 -2 3\n4 -2.5 7 -4.5\n0 2 2 2\n",
     "unallocated": "cudaMemcpy fails with 700\n",
 }
 

@@ -59,6 +59,13 @@ int64_t arguments_integer(const struct arguments *arguments, const char *name)
     return index ? integer_at(arguments, index) : 0;
 }
 
+uint64_t arguments_address(const struct arguments *arguments, const char *name)
+{
+    int index = find(arguments, name);
+
+    return index ? argument(arguments->request, index) : 0;
+}
+
 int64_t arguments_up_to(struct arguments *arguments, const char *name, int64_t most)
 {
     int64_t value = arguments_integer(arguments, name);

@@ -17,8 +17,9 @@ bool arguments_have(const struct arguments *arguments, const char *name);
 
 /* 0 if there is none. */
 int64_t arguments_integer(const struct arguments *arguments, const char *name);
+uint64_t arguments_address(const struct arguments *arguments, const char *name);
 
-/* The same for one from 0 to `most`. */
+/* An integer from 0 to `most`. */
 int64_t arguments_up_to(struct arguments *arguments, const char *name, int64_t most);
 
 static inline int64_t arguments_size(struct arguments *arguments, const char *name)

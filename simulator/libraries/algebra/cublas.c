@@ -33,7 +33,7 @@ static struct job read_job(struct arguments *in)
     return job;
 }
 
-static void read_factors(struct arguments *in, struct job *job)
+static void read_common(struct arguments *in, struct job *job)
 {
     if (arguments_have(in, "alpha"))
         job->inputs[SLOT_ALPHA] = arguments_scalars(in, "alpha", 1);
@@ -68,7 +68,7 @@ int model_blas(struct request *request)
     for (; !status && !in.is_invalid && in.group < groups; in.group++) {
         struct job job = read_job(&in);
 
-        read_factors(&in, &job);
+        read_common(&in, &job);
         if (!job_has_known_types(&job))
             return model_compute(request);
         if (strncmp(function_name(job.function), "cublasXt", strlen("cublasXt")) == 0)

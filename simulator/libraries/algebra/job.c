@@ -60,7 +60,9 @@ static const struct cause *charge(const struct job *job)
         elements += elements_of(job, slot);
     if (job->method.algebra == ALGEBRA_SPARSE_PRODUCT)
         products = 32 * elements_of(job, SLOT_A) * (double)shape_of(job, SLOT_C).columns;
-    else if (job->method.algebra <= ALGEBRA_SOLVE)
+    else if (job->method.algebra == ALGEBRA_FACTOR)
+        products = elements_of(job, SLOT_C) * (double)shape_of(job, SLOT_C).columns;
+    else if (job->method.algebra < ALGEBRA_SUM)
         products = elements_of(job, SLOT_C) * (double)shape_of(job, SLOT_A).columns;
 
     double cost = (double)job->members * (elements + products / (is_complex(job) ? 8 : 32));
@@ -95,9 +97,9 @@ static bool admit(const struct job *job, const struct operand *operand)
 static bool is_needed(const struct problem *problem, enum slot slot)
 {
     enum slot factor = slot == SLOT_C ? SLOT_BETA : SLOT_ALPHA;
+    enum algebra algebra = problem->method.algebra;
 
-    if (slot < SLOT_A || slot > SLOT_C || problem->method.algebra > ALGEBRA_SUM ||
-        problem->method.algebra == ALGEBRA_SOLVE)
+    if (slot < SLOT_A || slot > SLOT_C || (algebra >= ALGEBRA_SOLVE && algebra != ALGEBRA_SUM))
         return true;
     return dense_get(&problem->slots[factor], 0) != 0;
 }
@@ -164,7 +166,7 @@ static void run_member(const struct job *job, int64_t member, const struct cause
     if (!cause)
         cause = read_inputs(job, member, &problem);
     if (!cause && !job->context->failure && !solve(&problem))
-        lose_context(job, "has an index out of range in the sparse matrix at",
+        lose_context(job, "finds an index out of range for the matrix at",
                      job->inputs[SLOT_A].address);
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         if (job->outputs[slot].exists && !job->context->failure)

@@ -1,4 +1,6 @@
 #include "libraries/algebra/routines.h"
+#include "state/blocks.h"
+#include "state/bytes.h"
 
 static int64_t operation(struct arguments *in, const char *name)
 {
@@ -169,4 +171,46 @@ void read_repack(struct arguments *in, unsigned form, struct job *job)
     in->is_invalid |= target.leading < target.rows;
     job->inputs[SLOT_A] = source;
     job->outputs[SLOT_C] = target;
+}
+
+/* `count` integers on the device for each member. It does not exist if the pointer is NULL. */
+static struct operand integers(const struct arguments *in, const char *name, int64_t count)
+{
+    struct operand operand = operand_vector(arguments_address(in, name), VALUE_CUDA_R_32I, count);
+
+    operand.stride = count;
+    operand.exists = operand.address;
+    return operand;
+}
+
+void read_factors(struct arguments *in, unsigned, struct job *job)
+{
+    int64_t n = arguments_size(in, "n");
+    enum algebra algebra = job->method.algebra;
+
+    job->members = arguments_size(in, "batchSize");
+    if (algebra == ALGEBRA_FACTOR) {
+        job_update(job, SLOT_C, matrix(in, "A", n, n));
+        job->outputs[SLOT_ROWS] = integers(in, "P", n);
+    } else {
+        job->inputs[SLOT_A] = matrix(in, "A", n, n);
+        job->inputs[SLOT_ROWS] =
+            integers(in, algebra == ALGEBRA_SOLVE_FACTORED ? "devIpiv" : "P", n);
+    }
+    if (algebra == ALGEBRA_INVERT_FACTORED || algebra == ALGEBRA_INVERT)
+        job->outputs[SLOT_C] = matrix(in, algebra == ALGEBRA_INVERT ? "Ainv" : "C", n, n);
+    if (algebra != ALGEBRA_SOLVE_FACTORED) {
+        job->outputs[SLOT_COLUMNS] = integers(in, "info", 1);
+        return;
+    }
+    job_update(job, SLOT_C, matrix(in, "B", n, arguments_size(in, "nrhs")));
+    job->method.is_transposed = operation(in, "trans") != 0;
+    job->method.is_conjugated = operation(in, "trans") == 2;
+
+    /* Here `info` is on the host, and speaks only of the arguments. */
+    uint64_t info = arguments_address(in, "info");
+
+    in->is_invalid |= !info || !block_classify(info, sizeof(int));
+    if (!in->is_invalid)
+        bytes_fill(info, sizeof(int), 0, 1);
 }

@@ -21,9 +21,15 @@ enum algebra {
     ALGEBRA_TWIN_PRODUCT,   /* C = alpha A B + its transpose + beta C */
     ALGEBRA_SPARSE_PRODUCT, /* as a product, where A lists the values at ROWS and COLUMNS */
     ALGEBRA_SOLVE,          /* C = alpha C divided by the triangle A */
-    ALGEBRA_SUM,            /* C = alpha A + beta C */
-    ALGEBRA_DIAGONAL,       /* C = A times the diagonal B */
-    ALGEBRA_NORM,           /* C is a measure of A, in these four */
+    ALGEBRA_FACTOR, /* C = its LU factors; ROWS, if it exists, the pivots; COLUMNS the first zero
+                       one */
+    ALGEBRA_SOLVE_FACTORED,  /* C = C divided by the matrix whose factors and pivots are A and ROWS
+                              */
+    ALGEBRA_INVERT_FACTORED, /* C = the inverse of that matrix; COLUMNS as above */
+    ALGEBRA_INVERT,          /* C = the inverse of A; COLUMNS as above */
+    ALGEBRA_SUM,             /* C = alpha A + beta C */
+    ALGEBRA_DIAGONAL,        /* C = A times the diagonal B */
+    ALGEBRA_NORM,            /* C is a measure of A, in these four */
     ALGEBRA_ABSOLUTE_SUM,
     ALGEBRA_LARGEST,
     ALGEBRA_SMALLEST,
@@ -40,7 +46,8 @@ struct method {
     bool is_on_right, is_upper; /* a triangle or a diagonal */
     bool is_conjugated;         /* a twin, or a sparse matrix */
     /* A sparse matrix. Compressed, ROWS says where each row starts. */
-    bool is_compressed, is_transposed;
+    bool is_compressed;
+    bool is_transposed; /* or a factored one */
     int index_base;
 };
 

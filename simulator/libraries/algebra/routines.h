@@ -19,7 +19,7 @@ routine_reader read_one_vector, read_two_vectors, read_scalars;
 
 /* Levels 2 and 3, and cuBLAS's own additions. */
 routine_reader read_matrix_vector, read_outer, read_matrices, read_square, read_update,
-    read_matrix_sum, read_diagonal, read_repack;
+    read_matrix_sum, read_diagonal, read_repack, read_factors;
 
 static inline void job_update(struct job *job, enum slot slot, struct operand operand)
 {

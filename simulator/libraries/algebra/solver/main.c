@@ -1,5 +1,6 @@
 /* libgpufault_blas.so: the arithmetic of problem.h, on a private copy of a CBLAS. */
 #include "libraries/algebra/problem.h"
+#include "lu.h"
 
 #include <cblas.h>
 #include <complex.h>
@@ -14,11 +15,6 @@ struct terms {
     struct dense *a, *b, *c;
     int64_t count; /* of A's elements */
 };
-
-static int leading(const struct dense *matrix)
-{
-    return matrix->rows ? (int)matrix->rows : 1;
-}
 
 /* Zero hides a NaN, as in BLAS, and one keeps every bit. */
 static number scaled(number factor, number value)
@@ -113,22 +109,12 @@ static bool multiply_sparse(const struct terms *t, const struct dense *rows,
     return true;
 }
 
-static void divide(const struct terms *t)
-{
-    enum CBLAS_SIDE side = t->method.is_on_right ? CblasRight : CblasLeft;
-    enum CBLAS_UPLO half = t->method.is_upper ? CblasUpper : CblasLower;
-    int m = (int)t->c->rows, n = (int)t->c->columns;
-
-    if (t->c->is_complex)
-        cblas_ztrsm(CblasColMajor, side, half, CblasNoTrans, CblasNonUnit, m, n, &t->alpha,
-                    t->a->values, leading(t->a), t->c->values, m);
-    else
-        cblas_dtrsm(CblasColMajor, side, half, CblasNoTrans, CblasNonUnit, m, n, creal(t->alpha),
-                    t->a->values, leading(t->a), t->c->values, m);
-}
-
 static void add(const struct terms *t)
 {
+    if (!t->c->is_complex && t->beta == 1) {
+        cblas_daxpy((int)t->count, creal(t->alpha), t->a->values, 1, t->c->values, 1);
+        return;
+    }
     for (int64_t index = 0; index < t->count; index++) {
         number term = scaled(t->alpha, dense_get(t->a, index));
 
@@ -220,8 +206,10 @@ bool gpufault_blas(struct problem *problem)
     case ALGEBRA_SPARSE_PRODUCT:
         return multiply_sparse(&t, &slots[SLOT_ROWS], &slots[SLOT_COLUMNS]);
     case ALGEBRA_SOLVE:
-        divide(&t);
+        divide(&t.method, false, t.alpha, t.a, t.c);
         break;
+    case ALGEBRA_FACTOR ... ALGEBRA_INVERT:
+        return lu_solve(problem);
     case ALGEBRA_SUM:
         add(&t);
         break;
