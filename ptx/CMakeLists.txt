@@ -8,8 +8,11 @@ target_compile_options(gpufault_ptx PRIVATE
     -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math)
 
 # Under a sanitizer the checks would keep it from vectorising, and take minutes to compile.
-set_source_files_properties(vector/handlers.c PROPERTIES
-    COMPILE_OPTIONS $<IF:$<BOOL:${GPUFAULT_SANITIZE}>,-O1,-O3>)
+if(NOT GPUFAULT_SANITIZE)
+    set_source_files_properties(vector/handlers.c PROPERTIES COMPILE_OPTIONS -O3)
+else()
+    set_source_files_properties(vector/handlers.c PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 include(arch/${CMAKE_SYSTEM_PROCESSOR}/variants.cmake)
 foreach(variant IN LISTS variants)
     add_library(gpufault_ptx_${variant} OBJECT vector/handlers.c)

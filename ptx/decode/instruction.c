@@ -173,6 +173,7 @@ void instruction_decode(struct decoder *decoder)
     const char *volatile start = reader->token.text.start;
     volatile uint32_t op_count = decoder->op_count;
 
+    reader->statement = start;
     decoder->guard = REF_ZERO;
     decoder->is_guard_negated = true;
     if (setjmp(decoder->refusal)) {
@@ -191,6 +192,7 @@ void instruction_decode(struct decoder *decoder)
         }
         lower(decoder);
     }
+    reader->statement = nullptr;
     if (around)
         around->op = decoder->op_count;
 }

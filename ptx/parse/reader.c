@@ -14,7 +14,9 @@ void reader_fail(struct reader *reader, const char *format, ...)
     unsigned line = 1;
     va_list arguments;
 
-    for (const char *each = reader->text; each < reader->token.text.start; each++)
+    const char *place = reader->statement ? reader->statement : reader->token.text.start;
+
+    for (const char *each = reader->text; each < place; each++)
         line += *each == '\n';
     va_start(arguments, format);
     vsnprintf(what, sizeof what, format, arguments);

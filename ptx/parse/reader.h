@@ -27,7 +27,8 @@ struct number {
 struct reader {
     const char *text; /* all of it, up to a NUL */
     const char *next;
-    struct token token; /* the first that has not been taken */
+    struct token token;    /* the first that has not been taken */
+    const char *statement; /* if set, a failure names its line and not the token's */
     struct ptx_error *err;
     jmp_buf escape;
 };

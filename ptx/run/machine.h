@@ -149,6 +149,13 @@ static inline int first_lane(const struct warp *warp)
 launch_stop(const struct op *op, const struct warp *warp, int lane, enum ptx_state state,
             const char *format, ...);
 
+/* Ends an op that takes as long as `cost` ordinary ones, so that the budget bounds the time. */
+static inline const struct op *warp_charge(const struct op *op, const struct warp *warp,
+                                           int64_t cost)
+{
+    return (warp->block->launch->budget -= cost) > 0 ? op + 1 : STOP;
+}
+
 /* Fills a row with one value. */
 void row_fill(void *row, unsigned bytes, uint64_t value);
 

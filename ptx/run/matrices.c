@@ -105,7 +105,7 @@ const struct op *run_matrix_product(const struct op *op, struct warp *warp)
                 sum += row[step] * column[step * columns];
             narrow(element_at(&result, lane, element), result.fragment.type, sum, shape->saturates);
         }
-    return op + 1;
+    return warp_charge(op, warp, result.count * depth * 8);
 }
 
 const struct op *run_matrix_transfer(const struct op *op, struct warp *warp)
@@ -126,7 +126,7 @@ const struct op *run_matrix_transfer(const struct op *op, struct warp *warp)
                              element_at(&held, lane, element), held.bytes, op->mode == MATRIX_D))
                 return STOP;
         }
-    return op + 1;
+    return warp_charge(op, warp, held.count * LANES);
 }
 
 const struct op *run_tile_transfer(const struct op *op, struct warp *warp)
@@ -144,5 +144,5 @@ const struct op *run_tile_transfer(const struct op *op, struct warp *warp)
                              element_at(&held, lane, element), held.bytes, op->mode == MATRIX_D))
                 return STOP;
         }
-    return op + 1;
+    return warp_charge(op, warp, held.count * LANES);
 }

@@ -152,7 +152,7 @@ const struct op *memory_access_slowly(const struct op *op, struct warp *warp)
         if (!memory_move_values(access, memory_address(access)))
             return STOP;
     }
-    return op + 1;
+    return warp_charge(op, warp, LANES);
 }
 
 const struct op *run_copy(const struct op *op, struct warp *warp)
@@ -177,7 +177,7 @@ const struct op *run_copy(const struct op *op, struct warp *warp)
                 return STOP;
         }
     }
-    return op + 1;
+    return warp_charge(op, warp, row32(op, warp, 2)[first_lane(warp)] * 4LL);
 }
 
 void memory_reserve_local(struct warp *warp, uint32_t bytes)

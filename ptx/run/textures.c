@@ -121,8 +121,9 @@ struct neighbours {
     float weight;
 };
 
-[[gnu::always_inline]] static inline struct neighbours
-neighbours_of(const struct ptx_texture *texture, int axis, float coordinate, bool is_cube)
+[[gnu::always_inline]] static inline void find_neighbours(struct neighbours *around,
+                                                          const struct ptx_texture *texture,
+                                                          int axis, float coordinate, bool is_cube)
 {
     constexpr double FAR = 0x1p40;
     int64_t size = texture->size[axis];
@@ -139,11 +140,11 @@ neighbours_of(const struct ptx_texture *texture, int axis, float coordinate, boo
     int64_t steps = (int64_t)place - ((double)(int64_t)place > place);
     int64_t first = steps >> WEIGHT_BITS;
 
-    if (!texture->interpolates)
-        return (struct neighbours){{within_edges(first, size, edge)}, 0};
-    return (struct neighbours){
-        {within_edges(first, size, edge), within_edges(first + 1, size, edge)},
-        (float)(steps & (WEIGHT_STEPS - 1)) / WEIGHT_STEPS};
+    around->indices[0] = within_edges(first, size, edge);
+    if (texture->interpolates) {
+        around->indices[1] = within_edges(first + 1, size, edge);
+        around->weight = (float)(steps & (WEIGHT_STEPS - 1)) / WEIGHT_STEPS;
+    }
 }
 
 static bool blend(const struct sampler *sampler, const struct neighbours around[3], int axes,
@@ -189,15 +190,13 @@ static bool sample(const struct sampler *sampler, uint32_t values[4])
     if (is_cube)
         layer = layer * CUBE_FACES + project_on_cube(point);
 
-    around[2] = (struct neighbours){{clamped(layer, texture->size[2])}, 0};
+    around[2].indices[0] = clamped(layer, texture->size[2]);
     for (int axis = 0; axis < axes; axis++)
         if (op->type == TYPE_f32)
-            around[axis] = neighbours_of(texture, axis, point[axis], is_cube);
+            find_neighbours(&around[axis], texture, axis, point[axis], is_cube);
         else
-            around[axis] =
-                (struct neighbours){{within_edges((int32_t)float_to_bits(point[axis]),
-                                                  texture->size[axis], texture->edges[axis])},
-                                    0};
+            around[axis].indices[0] = within_edges((int32_t)float_to_bits(point[axis]),
+                                                   texture->size[axis], texture->edges[axis]);
     if (texture->interpolates)
         return blend(sampler, around, axes, values);
     return read_texel(
@@ -218,7 +217,7 @@ const struct op *run_texture(const struct op *op, struct warp *warp)
         for (int channel = 0; channel < 4; channel++)
             row32(op, warp, channel)[lane] = values[channel];
     }
-    return op + 1;
+    return warp_charge(op, warp, LANES);
 }
 
 const struct op *run_surface(const struct op *op, struct warp *warp)
@@ -249,5 +248,5 @@ const struct op *run_surface(const struct op *op, struct warp *warp)
         for (int index = 0; !is_inside && op->outputs && index < op->count; index++)
             lane_set(row_at(op, warp, index), type_bytes(op->type), (int)lane, 0);
     }
-    return op + 1;
+    return warp_charge(op, warp, LANES);
 }

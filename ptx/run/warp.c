@@ -46,16 +46,17 @@ static bool has_group(const struct warp *warp, enum group_state state)
 static void run_ready_groups(struct warp *warp)
 {
     struct ptx_launch *launch = warp->block->launch;
-    int64_t budget = launch->budget;
+    for (const struct op *op; launch->budget > 0 && !launch->state && (op = choose(warp));) {
+        const int64_t granted = launch->budget;
+        int64_t left = granted;
 
-    for (const struct op *op; budget > 0 && !launch->state && (op = choose(warp));) {
-        while (op < warp->limit && budget-- > 0)
+        while (op < warp->limit && left-- > 0)
             op = op->run(op, warp);
+        launch->budget -= granted - left;
         if (op != STOP)
             warp_pause(warp, op, GROUP_READY);
     }
-    launch->budget = budget;
-    if (budget <= 0 && !launch->state)
+    if (launch->budget <= 0 && !launch->state)
         launch->state = PTX_OUT_OF_BUDGET;
 }
 

@@ -22,12 +22,20 @@ def run(product):
 @pytest.mark.parametrize(
     ("program", "name"),
     [("kernels", name) for name in scenarios("language.cu") + scenarios("templates.cu")]
-    + [("kernels_for_debugging", name) for name in scenarios("language.cu")],
+    + [("kernels_for_debugging", name) for name in scenarios("language.cu")]
+    + [("kernels_by_driver", name) for name in scenarios("driver.cpp")],
 )
 def test_a_correct_kernel_gives_the_right_results(run, program, name):
     result = run(program, name, timeout=60)
     assert result.stdout.endswith("passed\n"), result.stdout + result.stderr
     assert "computed" not in result.stderr
+
+
+def test_bad_code_is_refused_with_its_line_and_cause(run):
+    errors = run("kernels_by_driver", "bad_code").stderr
+    assert "line 6 of the PTX: 'missing' is not declared" in errors
+    assert "nested too deeply" in errors
+    assert "no '}' ends what starts here" in errors
 
 
 def test_a_kernel_prints(run):

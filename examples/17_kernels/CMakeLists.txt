@@ -1,0 +1,11 @@
+add_executable(gain gain.cu)
+add_executable(gain_fixed gain.cu)
+target_compile_definitions(gain_fixed PRIVATE FIXED)
+target_compile_options(gain PRIVATE -g)
+target_compile_options(gain_fixed PRIVATE -g)
+
+add_test(NAME example.17_kernels COMMAND gpufault::cli run --device sim -- $<TARGET_FILE:gain>)
+set_tests_properties(example.17_kernels PROPERTIES PASS_REGULAR_EXPRESSION "sum 1001000")
+add_test(NAME example.17_kernels.sweep COMMAND gpufault::cli sweep -- $<TARGET_FILE:gain>)
+set_tests_properties(example.17_kernels.sweep PROPERTIES PASS_REGULAR_EXPRESSION "sum 2002000")
+add_test(NAME example.17_kernels.fixed COMMAND gpufault::cli sweep -- $<TARGET_FILE:gain_fixed>)
