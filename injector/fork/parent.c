@@ -1,5 +1,6 @@
 #include "fork/parent.h"
 
+#include "arch/system_call.h"
 #include "base/lock.h"
 #include "device/device.h"
 #include "files/store.h"
@@ -196,6 +197,6 @@ void parent_reach(struct invocation *invocation)
         sigdelset(&earlier, SIGSYS);
         sigdelset(&earlier, SIGSEGV);
     }
-    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+    SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, (long)&earlier, 0, sizeof(uint64_t));
     atomic_flag_clear(&is_forking);
 }

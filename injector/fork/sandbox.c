@@ -35,7 +35,7 @@ static const short harmless[] = {
     SYS_getcwd,
     SYS_chdir,
     SYS_rt_sigreturn,
-    SYS_rt_sigprocmask,
+
     SYS_sigaltstack,
     SYS_nanosleep,
     SYS_clock_nanosleep,
@@ -146,11 +146,36 @@ static long answer(const struct system_call *call)
     }
 }
 
+/* The kernel ends a process whose system call is trapped while SIGSYS is blocked, so it never is.
+ * The handler's return puts the mask into force. */
+static long set_signal_mask(const struct system_call *call, ucontext_t *context)
+{
+    const void *given = (const void *)call->arguments[1];
+    void *earlier = (void *)call->arguments[2];
+    long how = call->arguments[0];
+    uint64_t mask, change = 0;
+
+    memcpy(&mask, &context->uc_sigmask, sizeof mask);
+    if (given)
+        memcpy(&change, given, sizeof change);
+    if (given && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
+        return -EINVAL;
+    if (earlier)
+        memcpy(earlier, &mask, sizeof mask);
+    if (given)
+        mask = how == SIG_BLOCK ? mask | change : how == SIG_UNBLOCK ? mask & ~change : change;
+    memcpy(&context->uc_sigmask, &mask, sizeof mask);
+    sigdelset(&context->uc_sigmask, SIGSYS);
+    return 0;
+}
+
 static void on_system_call(int, siginfo_t *info, void *context)
 {
     struct system_call call = system_call_in(context, info->si_syscall);
 
-    context_set_result(context, recording_is_growing ? system_call_make(&call) : answer(&call));
+    context_set_result(context, call.number == SYS_rt_sigprocmask ? set_signal_mask(&call, context)
+                                : recording_is_growing            ? system_call_make(&call)
+                                                                  : answer(&call));
 }
 
 #define LOAD(member, offset)                                                                       \

@@ -109,7 +109,7 @@ static const char *need_shown_by(int wait_status)
     if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP)
         return "a signal from outside";
     if (signal == SIGSYS)
-        return "a system call with signals blocked, as for a new process";
+        return "a system call in a signal handler that blocks signals";
     return signal == SIGSEGV || signal == SIGBUS ? "a crash of its own" : nullptr;
 }
 

@@ -53,13 +53,22 @@ static void copy_file(void *path, void *bytes, void *files)
     g_hash_table_insert(files, g_strdup(path), g_bytes_ref(bytes));
 }
 
+static bool has_same_marks(const struct outcome *one, const struct outcome *other)
+{
+    return one->out_marks.fault == other->out_marks.fault &&
+           one->err_marks.fault == other->err_marks.fault;
+}
+
 /* The wrapper would have been given what the sample's was, so all that it leaves is the same. */
 static bool apply_to_success(struct wrapper_sample sample, struct outcome *forked)
 {
     const struct outcome *restarted = sample.restarted;
 
-    if (forked->out_marks.fault != sample.forked->out_marks.fault ||
-        forked->err_marks.fault != sample.forked->err_marks.fault)
+    /* Output that passes through a wrapper's pipe has no marks. Otherwise they are the trial's own.
+     */
+    if (!has_same_marks(forked, sample.forked) &&
+        (has_same_marks(restarted, sample.forked) || restarted->out_marks.fault ||
+         restarted->err_marks.fault))
         return digest_of(restarted) == digest_of(forked) && ends_well(restarted);
     replace(&forked->out, restarted->out);
     replace(&forked->err, restarted->err);

@@ -75,7 +75,9 @@ def test_engines_agree(product, both, name):
     ],
 )
 def test_parent_keeps_its_own_result(product, both, scenario, need):
-    sweep = both(product.program("side_effects"), scenario, flags=["-j1"])
+    # A second fault at each site of the long path would take minutes by restart.
+    flags = ["-j1", "--quick"] if scenario == "long_error_path" else ["-j1"]
+    sweep = both(product.program("side_effects"), scenario, flags=flags)
     results = (sweep.folder / "cache/results").read_text().splitlines()
     assert {verdict for verdict, _, _ in sweep.judgements.values()} == {"reported"}
     assert set(results) == {"right"}
