@@ -70,6 +70,12 @@ def test_the_arithmetic_is_loaded_only_for_a_computation(product):
     assert not loads("none")
 
 
+def test_forked_trials_compute(product, sweep):
+    result = sweep(product.program("algebra"), "product", flags=["--device", "sim"])
+    result.assert_clean()
+    assert "by restart" not in result.text
+
+
 def test_dropout_keeps_its_settings(product):
     if not (product.toolkit / "lib64/libcudnn.so").exists():
         pytest.skip("there is no cuDNN")
