@@ -7,13 +7,15 @@ target_include_directories(gpufault_ptx PUBLIC include arch/${CMAKE_SYSTEM_PROCE
 target_compile_options(gpufault_ptx PRIVATE
     -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math)
 
-# Under a sanitizer the checks would keep it from vectorising, and take minutes to compile.
-if(NOT GPUFAULT_SANITIZE)
-    set_source_files_properties(vector/handlers.c PROPERTIES COMPILE_OPTIONS -O3)
-else()
+# A sanitizer's checks keep the handlers from vectorising, and are slow to compile: one width will do.
+if(GPUFAULT_SANITIZE)
     set_source_files_properties(vector/handlers.c PROPERTIES COMPILE_OPTIONS -O1)
+    set_source_files_properties(run/rare.c PROPERTIES
+        COMPILE_DEFINITIONS "handlers_avx2=handlers_plain;handlers_avx512=handlers_plain")
+else()
+    set_source_files_properties(vector/handlers.c PROPERTIES COMPILE_OPTIONS -O3)
+    include(arch/${CMAKE_SYSTEM_PROCESSOR}/variants.cmake)
 endif()
-include(arch/${CMAKE_SYSTEM_PROCESSOR}/variants.cmake)
 foreach(variant IN LISTS variants)
     add_library(gpufault_ptx_${variant} OBJECT vector/handlers.c)
     gpufault_own_code(gpufault_ptx_${variant})

@@ -5,11 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-TESTS = Path(__file__).parents[1] / "ptx"
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(Path(__file__).parents[1] / "ptx"))
 from driver import HEADER
 from instructions import all_forms
 
+TESTS = Path(sys.path[0])
 nvcc, folder = sys.argv[1], Path(sys.argv[2])
 for name, form in {form.name.partition(".")[0]: form for form in all_forms()}.items():
     (folder / name).write_text(HEADER + form.kernel())
