@@ -75,10 +75,10 @@ def run_rows(setting: Setting) -> Iterator[Row]:
 
 def sweep_rows(setting: Setting) -> Iterator[Row]:
     for bits in (6, 10, 14) if setting.large else (6, 10):
-        yield setting.sweep(f"{2**bits} sites", setting.sites(bits), "--thorough")
+        yield setting.sweep(f"{2**bits} sites", setting.sites(bits), "--quick")
     products: Words = [setting.programs / "bench_products", "6" if setting.large else "3"]
-    yield setting.sweep("cuBLAS", products, "--thorough")
-    yield setting.sweep("cuBLAS, by restart", products, "--thorough", "--engine=restart")
+    yield setting.sweep("cuBLAS", products, "--quick")
+    yield setting.sweep("cuBLAS, by restart", products, "--quick", "--engine=restart")
 
 
 def fork_rows(setting: Setting) -> Iterator[Row]:
@@ -94,7 +94,7 @@ def fork_rows(setting: Setting) -> Iterator[Row]:
         "a busy thread": [*setting.sites(7), "thread"],
     }
     for title, command in commands.items():
-        yield setting.sweep(title, command, "--thorough")
+        yield setting.sweep(title, command, "--quick")
 
 
 def ctest_rows(setting: Setting) -> Iterator[Row]:

@@ -6,6 +6,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <time.h>
+
+/* A look at thousands of processes is slow, and must not take the time that they need. */
+constexpr int REST_FOR_EACH_LOOK = 20;
 
 bool engine_must_stop(int64_t deadline_us)
 {
@@ -66,10 +70,18 @@ void running_poll(struct process *process)
 {
     struct running *running = process->data;
 
-    if (has_too_many_processes(running->folder) || engine_must_stop(running->batch->deadline_us))
+    clock_t start = clock();
+
+    if (engine_must_stop(running->batch->deadline_us))
+        process_kill(process);
+    if (process->elapsed_s < running->next_look_s)
+        return;
+    if (has_too_many_processes(running->folder))
         process_kill(process);
     else
         watchdog_poll(&running->watchdog, process);
+    running->next_look_s =
+        process->elapsed_s + (double)(clock() - start) / CLOCKS_PER_SEC * REST_FOR_EACH_LOOK;
 }
 
 static char **running_environment(const struct running *running, const struct request *request)

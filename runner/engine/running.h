@@ -7,6 +7,7 @@ struct running {
     const struct batch *batch;
     char *folder;
     struct watchdog watchdog;
+    double next_look_s;
 };
 
 /* Makes the folder. Release `running` with running_clear(). */

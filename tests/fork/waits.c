@@ -25,11 +25,11 @@ int main(int, char **argv)
     void *memory;
 
     sem_init(&never, 0, 0);
-    for (int count = 0; strcmp(argv[1], "processes") == 0 && count < 4200; count++) {
+    for (int count = 0; strcmp(argv[1], "processes") == 0 && count < 4200; count++)
         if (fork() == 0)
             _exit(cudaGetDevice(&count));
-        wait(nullptr);
-    }
+    while (wait(nullptr) > 0)
+        continue;
     if (cudaMalloc(&memory, 64) == cudaSuccess)
         return cudaFree(memory);
     if (strcmp(argv[1], "dozes") == 0)
