@@ -1,12 +1,19 @@
 /* cuRAND's device generators. A host generator is the vendor's own, so its calls are declined. */
 #include "libraries/distributions.h"
 #include "libraries/handle.h"
+#include "libraries/host_generator.h"
 #include "state/adoption.h"
 #include "state/blocks.h"
+#include "state/budget.h"
 #include "state/bytes.h"
+#include "state/monitor.h"
+
+#include <stdlib.h>
 
 constexpr int TYPE_ERROR = STATUS_CURAND_STATUS_TYPE_ERROR;
 constexpr int CHUNK_VALUES = 512;
+/* The most that one call takes from a host generator, since its work holds a copy. */
+constexpr uint64_t MOST_DRAWN_BYTES = 1 << 30;
 
 struct generation {
     struct work work;
@@ -15,6 +22,7 @@ struct generation {
     unsigned value_size;
     uint64_t seed, offset;
     double mean, deviation;
+    unsigned char drawn[]; /* the values, if a host generator made them */
 };
 
 static bool is_quasi(int type)
@@ -34,7 +42,12 @@ int model_generator_create(struct request *request)
     case VALUE_CURAND_RNG_QUASI_DEFAULT ... VALUE_CURAND_RNG_QUASI_SCRAMBLED_SOBOL64:
         if (!argument(request, 0))
             return STATUS_CURAND_STATUS_NOT_INITIALIZED;
-        library_handle_create(request)->generator.type = argument_int(request, 1);
+
+        void *on_host =
+            budget_is_spent() ? nullptr : host_generator_create(argument_int(request, 1));
+
+        library_handle_create(request)->generator =
+            (struct generator){argument_int(request, 1), .on_host = on_host};
         return 0;
     default:
         return TYPE_ERROR;
@@ -52,12 +65,8 @@ static int without_generator(const struct request *request)
     return DECLINED;
 }
 
-int model_generator_setting(struct request *request)
+static int apply_setting(struct request *request, struct library_handle *handle)
 {
-    struct library_handle *handle = library_handle_of(request);
-
-    if (!handle)
-        return without_generator(request);
     switch (request_function(request)) {
     case FN_curandSetStream:
         return model_handle_stream(request);
@@ -78,6 +87,20 @@ int model_generator_setting(struct request *request)
     default:
         return 0;
     }
+}
+
+int model_generator_setting(struct request *request)
+{
+    struct library_handle *handle = library_handle_of(request);
+
+    if (!handle)
+        return without_generator(request);
+
+    void *on_host =
+        request_function(request) == FN_curandSetStream ? nullptr : handle->generator.on_host;
+    int status = apply_setting(request, handle);
+
+    return status || !on_host ? status : host_generator_apply(request, on_host);
 }
 
 static double real_value(const struct generation *generation, uint64_t bits)
@@ -136,6 +159,10 @@ static bool run(struct work *work)
     uint64_t count = has_output(generation) ? generation->count : 0;
     union chunk chunk;
 
+    if (work->size > sizeof *generation) {
+        bytes_write(generation->address, generation->drawn, count * generation->value_size);
+        return true;
+    }
     for (uint64_t done = 0; done < count; done += CHUNK_VALUES) {
         size_t now = count - done < CHUNK_VALUES ? count - done : CHUNK_VALUES;
 
@@ -183,6 +210,29 @@ static int check_generation(const struct generation *generation, int type)
     }
 }
 
+static int submit(struct request *request, struct generation *generation)
+{
+    const struct library_handle *handle = library_handle_of(request);
+    struct stream *stream = handle ? library_handle_stream(request, handle) : nullptr;
+
+    return !stream || stream_submit(stream, &generation->work) ? STATUS_CURAND_STATUS_LAUNCH_FAILURE
+                                                               : 0;
+}
+
+static int submit_drawn(struct request *request, const struct generation *plain, void *on_host)
+{
+    size_t size = sizeof *plain + plain->count * plain->value_size;
+    struct generation *generation = memcpy(heap_zeroed(size), plain, sizeof *plain);
+    int status =
+        host_generator_draw(request, on_host, generation->drawn, plain->mean, plain->deviation);
+
+    generation->work.size = size;
+    if (!status)
+        status = submit(request, generation);
+    free(generation);
+    return status;
+}
+
 int model_generate(struct request *request)
 {
     struct library_handle *handle = library_handle_of(request);
@@ -195,7 +245,6 @@ int model_generate(struct request *request)
         .mean = real_argument(request, 3),
         .deviation = real_argument(request, 4),
     };
-    struct stream *stream;
     int status;
 
     if (!handle)
@@ -208,11 +257,12 @@ int model_generate(struct request *request)
     handle->generator.is_set_up = true;
     generation.seed = random_bits(handle->generator.seed, handle->generator.type);
     generation.offset = handle->generator.offset + handle->generator.position;
-    stream = library_handle_stream(request, handle);
-    if (!stream || !has_output(&generation) || stream_submit(stream, &generation.work))
+    if (!has_output(&generation))
         return STATUS_CURAND_STATUS_LAUNCH_FAILURE;
     if (block_classify(generation.address, 1) != MEMORY_DEVICE)
         adoption_miss();
     handle->generator.position += generation.count;
-    return 0;
+    if (handle->generator.on_host && generation.count * generation.value_size <= MOST_DRAWN_BYTES)
+        return submit_drawn(request, &generation, handle->generator.on_host);
+    return submit(request, &generation);
 }

@@ -20,7 +20,8 @@ struct library_handle {
         uint64_t seed, offset;
         uint64_t position; /* how many values it has made since those were set */
         bool is_set_up;
-    } generator; /* for cuRAND */
+        void *on_host; /* NULL, or the vendor's own, which then makes the values */
+    } generator;       /* for cuRAND */
 };
 
 /* A descriptor that the vendor cannot make without a device. */

@@ -3,6 +3,7 @@
 #include <cublasXt.h>
 #include <cublas_v2.h>
 #include <cufft.h>
+#include <curand.h>
 #include <cusparse.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -193,6 +194,27 @@ static void factors(void)
     printf("%d %d %d %d\n", info, seen[0], seen[1], seen[2]);
 }
 
+/* A generator on the device, and then one on the host. */
+static void sequences(void)
+{
+    const curandRngType_t types[] = {CURAND_RNG_PSEUDO_DEFAULT, CURAND_RNG_PSEUDO_PHILOX4_32_10,
+                                     CURAND_RNG_QUASI_SOBOL32};
+
+    for (size_t index = 0; index < 2 * sizeof types / sizeof *types; index++) {
+        float host[4];
+        float *values = index % 2 ? host : c;
+        curandGenerator_t generator;
+
+        CHECK((index % 2 ? curandCreateGeneratorHost : curandCreateGenerator)(&generator,
+                                                                              types[index / 2]));
+        CHECK(curandSetGeneratorOffset(generator, 10));
+        CHECK(curandGenerateUniform(generator, values, 2) ||
+              curandGenerateNormal(generator, values + 2, 2, 50, 3));
+        show(values);
+        CHECK(curandDestroyGenerator(generator));
+    }
+}
+
 static void unallocated(void)
 {
     multiply((float *)4096, &ZERO);
@@ -222,6 +244,7 @@ int main(int count, char **words)
                      {"integers", integers},
                      {"light", light},
                      {"sparse", sparse},
+                     {"sequences", sequences},
                      {"factors", factors},
                      {"unallocated", unallocated},
                      {"after_transform", after_transform}};

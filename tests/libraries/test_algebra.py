@@ -26,6 +26,12 @@ def test_on_any_device(product, scenario):
     assert "computed" not in result.stderr
 
 
+def test_curand_gives_the_sequence_of_its_host_generators(product):
+    lines = product.run(None, "algebra", "sequences").stdout.splitlines()
+    assert lines[0::2] == lines[1::2]
+    assert len(set(lines)) == 3
+
+
 def run_script(product, script, *words, flags=()):
     command = [sys.executable, HERE / script, product.toolkit / "lib64", *words]
     result = product.gpufault("run", *flags, "--", *command)
@@ -73,7 +79,10 @@ def test_the_arithmetic_is_loaded_only_for_a_computation(product):
 def test_forked_trials_compute(product, sweep):
     result = sweep(product.program("algebra"), "product", flags=["--device", "sim"])
     result.assert_clean()
-    assert "by restart" not in result.text
+    forked = [trial for trial in result.trials if trial["engine"] == "fork"]
+    assert any(
+        "23 34 31 46" in str(trial) for trial in forked if trial["function"] == "cublasSgemm"
+    )
 
 
 def test_dropout_keeps_its_settings(product):
