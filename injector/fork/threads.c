@@ -89,8 +89,11 @@ static void hide_interruption(const struct thread *thread, ucontext_t *context)
         borrowed_id = thread->id;
         sigdelset(&context->uc_sigmask, SIGSYS);
         sigdelset(&context->uc_sigmask, SIGSEGV);
-        if (prepare_revived)
+        if (prepare_revived) {
+            SYSTEM_CALL(SYS_rt_sigprocmask, SIG_UNBLOCK, (long)&(uint64_t){1UL << (SIGSYS - 1)}, 0,
+                        sizeof(uint64_t));
             prepare_revived();
+        }
         return;
     }
     thread->answer = STOPPED;

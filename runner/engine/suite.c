@@ -3,6 +3,7 @@
 #include "ctest/listing.h"
 #include "ctest/offer.h"
 #include "process/launch.h"
+#include "process/progress.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -182,6 +183,11 @@ bool suite_next(struct suite *suite, const struct subject **subject, struct erro
     while (!suite->subject && await_offer(suite))
         if (!consider_offer(suite, err))
             return false;
+    if (suite->subject && suite->build) {
+        size_t tests = json_object_size(suite->listing.tests);
+
+        progress_begin_test(tests - json_object_size(suite->waiting), tests);
+    }
     *subject = suite->subject;
     return true;
 }

@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+constexpr int LIMIT_GIB = 4;
 constexpr int CHUNK_BYTES = 1 << 16;
 constexpr int LOOK_INTERVAL_US = 1000;
 
@@ -27,6 +28,8 @@ static void write_or_exit(int file, const char *bytes, ssize_t size)
 
 static void pass_on(const char *bytes, ssize_t size, int copy)
 {
+    if (lseek(copy, 0, SEEK_CUR) + size > (off_t)LIMIT_GIB << 30)
+        _exit(EFBIG);
     write_or_exit(copy, bytes, size);
     write_or_exit(STDOUT_FILENO, bytes, size);
 }
@@ -113,6 +116,9 @@ bool input_end_run(struct input *input, struct error *err)
     TEMP_FAILURE_RETRY(waitpid(input->feeder, &status, 0));
     close(input->pipe);
     input->feeder = 0;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EFBIG)
+        return error_set(err, "piped input may be %d GiB at most; name a file with --input",
+                         LIMIT_GIB);
     return !WIFEXITED(status) || WEXITSTATUS(status) == 0 ||
            error_set(err, "cannot read the input and keep it in %s: %s", input->copy,
                      g_strerror(WEXITSTATUS(status)));
