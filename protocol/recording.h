@@ -69,6 +69,8 @@ struct recording_header {
         read_uncomputed;   /* the simulated device gave it a value that nothing computed */
     uint32_t knows_owners; /* `ownerless` has been counted */
 
+    uint32_t has_retry_in_handler; /* after a fault, it allocated in an `except` block */
+
     uint32_t exited; /* through exit(), or by returning from main() */
     int32_t exit_status;
     int32_t signal; /* the fatal one that it is handling */
@@ -119,6 +121,8 @@ struct site_counts {
     uint64_t reset;     /* destroyed with their context */
     uint64_t ownerless; /* live when exit() was called, and nothing in the program led to them */
 
+    uint64_t held_in_handler; /* live at the first allocation in an `except` block */
+
     int64_t most_pops;    /* of contexts by the thread, less its pushes, after a call here */
     uint64_t devices;     /* a bit for each that was current after a call */
     uint64_t early_query; /* the first call, from 1, that could have answered "not ready" */
@@ -131,6 +135,8 @@ constexpr int SITE_HAS_PEERS = 64;      /* a collective whose communicator has o
 constexpr int SITE_IN_CAPTURE = 32;     /* its first call came while a stream was being captured */
 constexpr int SITE_AFTER_FAULT = 8;     /* `events` holds only those since the first fault */
 constexpr int SITE_IN_HANDLER = 16; /* Python was handling an exception at a call after a fault */
+
+constexpr int SITE_SPOILS_FILE = 256; /* it failed while a handler was rewriting a file */
 
 struct site_record {
     struct record record;

@@ -89,7 +89,7 @@ class Sweep:
         """Every fault fired and was judged, and nothing was found."""
         assert (self.status, self.kinds, self.gaps) == (0, set(), set()), self.text
         assert self.trials
-        assert not self.verdicts & {"not-reached", "inconclusive"}, self.text
+        assert not self.verdicts & {"not-reached", "inconclusive", "unproven"}, self.text
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@
 #include "files/path.h"
 #include "files/store.h"
 #include "intercept/patch.h"
+#include "record/handlers.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -97,6 +98,8 @@ static bool note(int folder, const char *path, enum effect effect, struct place 
         path_resolve(folder, path, effect & (WRITES | ALTERS), place->name, &place->status);
 
     if (result == 0 && is_changed_by(effect, place) && store_keeps(place->name)) {
+        if (effect & WRITES)
+            handlers_note_file(&place->status);
         result = store_note(place->name, &place->status);
     } else if (result != -EMFILE && result != -ENFILE && result != -ENOSYS) {
         /* Any other fault of the path is one for the call itself to meet. */

@@ -78,6 +78,16 @@ void entries_count_held(struct site_record *site, uint64_t *counter)
     held[site->index] += counter == &site->counts.acquired ? 1 : -1;
 }
 
+void entries_note_held_in_handler(void)
+{
+    for (unsigned index = 0; index < site_records_used; index++) {
+        struct site_record *site = held[index] > 0 ? entries_current(site_records[index]) : nullptr;
+
+        if (site)
+            site->counts.held_in_handler = held[index];
+    }
+}
+
 void entries_continue(void)
 {
     for (unsigned index = 0; index < site_records_used; index++)

@@ -45,6 +45,9 @@ struct site_record *entries_find_site(const struct site *site);
 
 struct thread_state *entries_thread(void);
 
+/* Sets `held_in_handler` at every site. */
+void entries_note_held_in_handler(void);
+
 /* A forked trial copies a site's record when it first touches it, so that its cost does not grow
  * with the sites that came before. This gives the copy for a pointer that was kept, or NULL. */
 struct site_record *entries_current(const struct site_record *record);

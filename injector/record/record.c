@@ -8,11 +8,11 @@
 #include "record/device_switches.h"
 #include "record/endings.h"
 #include "record/file.h"
+#include "record/handlers.h"
 #include "record/handles.h"
 #include "record/marks.h"
 #include "record/owners.h"
 #include "record/status_use.h"
-#include "stack/python_frames.h"
 
 #include <pthread.h>
 
@@ -179,8 +179,7 @@ static void count_call(const struct invocation *invocation, struct site_record *
     if (!recording->faults)
         return;
     count_one(&site->counts.calls_after_fault);
-    if (python_is_handling_exception())
-        site->flags |= SITE_IN_HANDLER;
+    handlers_note_call(site);
 }
 
 void record_call_begin(struct invocation *invocation)
@@ -252,6 +251,7 @@ static void note_failure(struct thread_state *thread, struct invocation *invocat
     const struct function *function = call_function(call);
 
     count_one(&site->counts.failures);
+    handlers_note_failure(site);
     recording->failures++;
     if (recording->faults)
         count_one(&site->counts.failures_after_fault);

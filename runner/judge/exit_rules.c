@@ -63,9 +63,10 @@ static bool tests_output_instead(const struct evidence *evidence, const struct f
         if (site->counts.last_order <= fault->event->order ||
             (site_function(site)->traits & (TRAIT_CLEANS_UP | TRAIT_ERROR_TEXT)))
             continue;
-        has_gone_on = true;
-        has_new_call |= !baseline_total(evidence->baseline, fault->process, site->id) &&
-                        function_repeats_alike(site_function(site));
+        if (baseline_total(evidence->baseline, fault->process, site->id))
+            has_gone_on = true;
+        else
+            has_new_call |= function_repeats_alike(site_function(site));
     }
     return evidence->has_failed ? !has_gone_on && evidence->news
                                 : has_new_call && !evidence->work.is_lost;
@@ -81,6 +82,9 @@ static void accuse_unread(struct evidence *evidence, const struct fired *fault)
         : (fault->function->traits & TRAIT_LAUNCH) ? "nobody read the launch's error"
                                                    : "the status is never read";
 
+    if (!excuse && evidence->has_failed &&
+        !baseline_total(evidence->baseline, fault->process, fault->site->id))
+        excuse = "it is already on its way out with an earlier failure";
     if (!excuse && tests_output_instead(evidence, fault))
         excuse = "it seems to test the call's output instead";
     if (!excuse && !has_flag(fault, FAULT_DEFERRED))

@@ -1,6 +1,7 @@
 /* Works out from call stacks whether a function has returned. A frame's level counts from the
  * outside: main(), or a thread's function, is at level 0. Where stacks cannot tell, it has not. */
 #include "judge/rules.h"
+#include "python_code.h"
 
 struct levels {
     GPtrArray *stack;
@@ -104,14 +105,24 @@ static int loop_level(const struct evidence *evidence, const struct fired *fault
     return outside.count > 0 ? real_level(&outside, (int)outside.count - 1) : 0;
 }
 
+static bool has_python_root(const struct fired *fault)
+{
+    const struct site_record *site = fault->site;
+
+    return site->depth > 0 &&
+           g_str_has_prefix(recording_module(fault->process, &site->frames[site->depth - 1]),
+                            PYTHON_MODULE_PREFIX);
+}
+
 /* A stack is cut short at the limit of its depth, and by code that has no unwind tables. A whole
  * one ends in the C library's start of a thread, or in that of the program and then _start. */
 static bool is_whole(const struct fired *fault)
 {
     const struct site_record *site = fault->site;
 
-    return site->depth > 2 && site->depth < STACK_LIMIT &&
-           module_is_c_library(recording_module(fault->process, &site->frames[site->depth - 2]));
+    return has_python_root(fault) ||
+           (site->depth > 2 && site->depth < STACK_LIMIT &&
+            module_is_c_library(recording_module(fault->process, &site->frames[site->depth - 2])));
 }
 
 static bool has_same_root(const struct fired *fault, const struct recorded_frame *frames,
@@ -151,7 +162,7 @@ static bool has_returned(const struct evidence *evidence, const struct fired *fa
 
     if (!end && process->header->signal)
         end = recording_stack(process, STACK_AT_SIGNAL, fault->event->thread);
-    if (end && has_same_root(fault, end->frames, end->depth)) {
+    if (end && (has_python_root(fault) || has_same_root(fault, end->frames, end->depth))) {
         LEVELS ending = levels_of(evidence, process, end->frames, end->depth);
 
         /* A compiler merges the calls of exit() in a real frame, whichever function has them. */

@@ -73,11 +73,18 @@ static const struct rule verdict_rules[] = {
 /* Each of these may add to a trial that was judged. Only the first can explain a crash or a hang.
  */
 static const struct rule finding_rules[] = {
-    {"bad-handle", rule_bad_handle},     {"kernel-crash", rule_kernel_crash},
-    {"stale-error", rule_stale_error},   {"wrong-text", rule_wrong_text},
-    {"never-exit", rule_never_exit},     {"left-open", rule_left_open},
-    {"popped-twice", rule_popped_twice}, {"leak", rule_leak},
-    {"host-leak", rule_host_leak},       {"lasting-damage", rule_lasting_damage},
+    {"bad-handle", rule_bad_handle},
+    {"kernel-crash", rule_kernel_crash},
+    {"stale-error", rule_stale_error},
+    {"wrong-text", rule_wrong_text},
+    {"never-exit", rule_never_exit},
+    {"left-open", rule_left_open},
+    {"popped-twice", rule_popped_twice},
+    {"leak", rule_leak},
+    {"host-leak", rule_host_leak},
+    {"lasting-damage", rule_lasting_damage},
+    {"retry-in-except", rule_retry_in_except},
+    {"spoiled-file", rule_spoiled_file},
 };
 
 static void sign(const GPtrArray *findings, const char *id)

@@ -20,6 +20,9 @@ rule_function rule_bad_handle, rule_stale_error, rule_wrong_text;
 /* damage_rules.c */
 rule_function rule_kernel_crash, rule_dead_retry, rule_lasting_damage, rule_never_exit;
 
+/* script_rules.c */
+rule_function rule_retry_in_except, rule_spoiled_file;
+
 /* resource_rules.c */
 rule_function rule_left_open, rule_popped_twice, rule_leak, rule_host_leak;
 

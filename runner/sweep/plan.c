@@ -226,7 +226,11 @@ static void add_second_faults(struct plan *plan, const struct planned_trial *pla
         struct target target = target_describe(recordings, total, plan->symbols);
         struct choice choice = {1 << TIER_FIRST, true, .earlier = planned};
 
-        if (!reason_to_skip(plan->options, total, target.stack))
+        const struct frame *own = stack_user_frame(target.stack);
+        /* A package's own threads, and its destructors once the script has ended. */
+        bool is_unscripted = planned->target.is_scripted && (!own || own->foreign);
+
+        if (!is_unscripted && !reason_to_skip(plan->options, total, target.stack))
             add_kinds(plan, &target, &choice);
         if (choice.is_new)
             list_site(plan, &target);

@@ -22,7 +22,7 @@ bool path_matches(char *const *globs, const char *path);
 /* Whether `frame` is in somebody else's code. A wrapper in the user's own header is not. */
 static inline bool frame_is_installed(const struct frame *frame)
 {
-    return frame->foreign && !frame->source;
+    return frame->foreign && !frame->source && (frame->module || frame->file);
 }
 
 /* Whether `frame` is the function that GoogleTest, Catch2 or doctest makes of one test. */

@@ -3,7 +3,6 @@
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,14 +15,20 @@ FLAGS = {"kills_its_host": ["--fail-on", "aborted"], "device_not_restored": ["--
 
 
 @pytest.fixture
-def sweep_builds(product, sweep):
+def sweep_builds(product, sweep, tmp_path):
     """Sweeps every build at once, since a hang is mostly waiting. SWEEP_BUILDS picks some."""
 
     def run(source, suffix=""):
         builds = os.environ.get("SWEEP_BUILDS", "").split() or BUILDS
-        programs = [product.program(f"sweep.{source.stem}{suffix}.{build}") for build in builds]
+        flags = FLAGS.get(source.stem, [])
+
+        def sweep_build(build):
+            (tmp_path / build).mkdir()
+            program = product.program(f"sweep.{source.stem}{suffix}.{build}")
+            return sweep(program, flags=flags, cwd=tmp_path / build)
+
         with ThreadPoolExecutor() as pool:
-            return list(pool.map(partial(sweep, flags=FLAGS.get(source.stem, [])), programs))
+            return list(pool.map(sweep_build, builds))
 
     return run
 

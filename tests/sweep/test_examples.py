@@ -66,4 +66,7 @@ def test_ranks_that_poll_and_abort_are_clean(product, sweep_job):
     collectives = [trial for trial in result.trials if trial["function"] == "ncclAllReduce"]
     assert {trial["rank"] for trial in collectives} == set(range(ranks))
     assert any("async" in trial["spec"] for trial in collectives)
-    assert all(rank["aborted"] for trial in collectives for rank in trial["ranks"])
+    assert {"fails-later", "rank-dies"} < {trial.get("kind") for trial in collectives}
+    for trial in collectives:
+        dies = trial.get("kind") == "rank-dies"
+        assert all(rank["aborted"] or (dies and rank["failed"]) for rank in trial["ranks"])

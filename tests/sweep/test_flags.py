@@ -18,11 +18,25 @@ def without_sites(specs):
 def test_the_default_plan(sweep, program):
     assert without_sites(sweep(program("partial_loop.fixed", "O0.cudart")).specs) == [
         *["cudaFree:1:1", "cudaFree:2:1"],
-        *["cudaMalloc:1+:2", "cudaMalloc:1:2", "cudaMalloc:2:2"],
+        *["cudaMalloc:1:2", "cudaMalloc:1:nodevice", "cudaMalloc:1:nodriver", "cudaMalloc:2:2"],
     ]
     assert {"cudaMemcpy:1:1", "cudaMemcpy:1:700", "cudaDeviceSynchronize:1:700"} < set(
         without_sites(sweep(program("unchecked_launch.fixed")).specs)
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    [
+        ("retry_frees_twice", {"stays-short", "lost-context", "second-fault"}),
+        ("unchecked_launch", {"fails-later", "lost-context"}),
+        ("already_registered", {"expected-status"}),
+        ("normal_status", {"not-ready", "fails-later", "lost-context"}),
+    ],
+)
+def test_each_kind_of_trial_is_planned_where_it_applies(sweep, program, name, kinds):
+    trials = sweep(program(f"{name}.fixed", "O0.cudart")).trials
+    assert {trial.get("kind") for trial in trials} == {None, "no-device", "no-driver", *kinds}
 
 
 def test_a_call_after_main_also_finds_the_runtime_unloading(sweep, program):

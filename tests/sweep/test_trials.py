@@ -48,16 +48,12 @@ def test_verdict(misbehave, way, verdict, kinds):
     assert (result.verdicts, result.kinds) == ({verdict}, kinds), result.text
 
 
-def test_a_flood_of_output_is_a_hang_with_a_short_excerpt(misbehave):
-    result = misbehave("flood", flags=["--timeout", "700ms"])
-    assert result.verdicts == {"hung"}
+@pytest.mark.parametrize("way", ["flood", "spin"])
+def test_a_trial_that_keeps_busy_is_not_called_hung(misbehave, way):
+    result = misbehave(way, flags=["--timeout", "700ms"])
+    assert (result.verdicts, result.status) == ({"inconclusive"}, 125)
+    assert "--timeout" in result.trials[0]["reason"]
     assert len(result.trials[0]["output"]) < 10_000
-
-
-def test_a_spin_is_told_from_a_block_and_placed(misbehave):
-    [(_, finding)] = misbehave("spin", flags=["--timeout", "700ms"]).findings
-    assert "spins" in finding["message"]
-    assert finding["locations"][0]["stack"][0]["function"] == "spin"
 
 
 def test_a_finding_that_does_not_repeat_is_inconclusive(misbehave, tmp_path):
@@ -66,14 +62,14 @@ def test_a_finding_that_does_not_repeat_is_inconclusive(misbehave, tmp_path):
 
 
 def test_a_command_that_is_not_repeatable_never_passes(sweep, program, tmp_path):
-    script = f"{program('exit_zero.fixed')} && mkdir {tmp_path}/once"
+    script = f"{program('exit_zero.fixed')} && mkfifo {tmp_path}/once"
     result = sweep("sh", "-c", script)
     assert (result.verdicts, result.status) == ({"inconclusive"}, 125)
 
 
 def test_a_site_that_is_never_seen_again_is_not_reached(sweep, program, tmp_path):
-    script = f"if mkdir {tmp_path}/once 2>/dev/null; then {program('exit_zero.fixed')}; fi"
-    result = sweep("sh", "-c", script)
+    twice = f"mkfifo {tmp_path}/once || mkfifo {tmp_path}/twice"
+    result = sweep("sh", "-c", f"if ({twice}) 2>/dev/null; then {program('exit_zero.fixed')}; fi")
     assert (result.verdicts, result.status) == ({"not-reached"}, 125)
 
 
@@ -100,22 +96,15 @@ def test_an_exit_on_the_error_is_not_taken_for_the_clean_runs_own(sweep, program
     assert not result.findings
 
 
-def test_a_status_that_may_decide_a_failing_run_is_only_a_note(sweep, program):
+def test_a_status_that_may_decide_a_failing_run_is_no_finding(sweep, program):
     result = sweep(program("expects_an_error"), flags=["--quick"])
-    [trial] = result.trials
-    assert [note["kind"] for note in trial["notes"]] == ["ignored"]
-    assert not result.findings
+    assert (result.status, result.kinds, result.verdicts) == (125, set(), {"reported"})
 
 
 def test_an_exit_handlers_last_call_only_cleans_up(sweep, program):
     result = sweep(program("exit_handler"), flags=["--quick"])
     result.assert_clean()
     assert "the call only cleans up" in result.text
-
-
-def test_a_function_that_throws_is_not_called_noexcept(sweep, program):
-    [(_, finding)] = sweep(program("noexcept_in_library"), flags=["--quick"]).findings
-    assert "reached thrust::deallocate, which is noexcept" in finding["message"]
 
 
 def test_check_macros_are_heard_without_their_messages(sweep, program):

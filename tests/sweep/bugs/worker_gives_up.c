@@ -5,7 +5,7 @@
 
 static void *fill(void *values)
 {
-    if (failed(cudaMemset(values, 0, BYTES))) /* shows: exit-zero */
+    if (failed(cudaMemset(values, 0, BYTES))) /* shows: exit-zero shows: dead-retry */
         return nullptr;
     must(cudaMemset(values, 1, BYTES));
     return values;
@@ -23,5 +23,7 @@ int main(void)
         pthread_join(thread, &result);
         is_done &= result != nullptr;
     }
+    if (is_done)
+        puts("both are filled");
     return FIXED && !is_done;
 }

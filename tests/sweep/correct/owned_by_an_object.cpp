@@ -15,6 +15,7 @@ struct Vector {
             throw;
         }
         cudaStreamSynchronize(nullptr);
+        throw_on(cudaGetLastError());
     }
     ~Vector() { cudaFree(data); }
 };

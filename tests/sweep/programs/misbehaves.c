@@ -64,10 +64,10 @@ static void scribble(void)
     _exit(0);
 }
 
-/* Only in the first run that gets here. */
+/* Only in the first run that gets here. A sweep puts back files and folders, but no FIFO. */
 static void crash_once(void)
 {
-    if (mkdir(argument, 0700) == 0)
+    if (mkfifo(argument, 0700) == 0)
         raise(SIGSEGV);
 }
 

@@ -5,6 +5,10 @@
 
 enum { ALLOCATION = 1, COPY, RELEASE };
 
+constexpr unsigned DROPPED = 1; /* among the faults: no status is read */
+
+static const struct expectations nothing_expected;
+
 static void append(GByteArray *bytes, struct record *record, enum record_type type, size_t size)
 {
     record->type = type;
@@ -33,12 +37,19 @@ static GByteArray *recording_bytes(unsigned faults)
     struct stack_record stack = {.cause = STACK_AT_EXIT, .thread = 1, .depth = 3};
     GByteArray *bytes = g_byte_array_new();
 
+    header.needed_calls = 1;
+    header.work[WORK_COPY] = !(faults & 1 << COPY);
+
     g_byte_array_append(bytes, (const uint8_t *)&header, sizeof header);
     append_site(bytes, ALLOCATION, FN_cudaMalloc);
     append_site(bytes, COPY, FN_cudaMemcpy);
     append_site(bytes, RELEASE, FN_cudaFree);
     for (unsigned site = ALLOCATION; site <= RELEASE; site++) {
-        struct event_record fault = {.kind = EVENT_FAULT, .site = site, .order = site, .code = 1};
+        struct event_record fault = {.kind = EVENT_FAULT,
+                                     .site = site,
+                                     .order = site,
+                                     .code = 1,
+                                     .detail = faults & DROPPED ? STATUS_DROPPED : STATUS_TESTED};
 
         if (faults & 1 << site)
             append(bytes, &fault.record, RECORD_EVENT, sizeof fault);
@@ -60,7 +71,9 @@ static struct outcome *outcome_of(GByteArray *array, int exit_status, const char
     *outcome = (struct outcome){.recordings = recordings_new(processes),
                                 .exit_status = exit_status,
                                 .out = g_strdup(printed),
-                                .err = g_strdup("")};
+                                .err = g_strdup(""),
+                                .files = g_hash_table_new(g_str_hash, g_str_equal),
+                                .check_status = -1};
     return outcome;
 }
 
@@ -69,8 +82,9 @@ static struct symbols *symbols;
 
 static void set_up(void)
 {
-    baseline = baseline_new(outcome_of(recording_bytes(0), 0, "took 12 ms\nsum 7\n"),
-                            outcome_of(recording_bytes(0), 0, "took 9.5 ms\nsum 7\n"));
+    baseline =
+        baseline_new(outcome_of(recording_bytes(0), 0, "took 12 ms\nsum 7\n"),
+                     outcome_of(recording_bytes(0), 0, "took 9.5 ms\nsum 7\n"), &nothing_expected);
     symbols = symbols_new();
 }
 
@@ -87,23 +101,34 @@ static const struct {
     const char *expected; /* the verdict, and then each finding */
 } cases[] = {
     {0, 0, "", "not-reached"},
-    {1 << COPY, 0, "took 3 ms\nsum 0\n", "ignored ignored"},
-    {1 << RELEASE, 0, "took 3 ms\nsum 7\n", "ignored"},
-    {1 << RELEASE | 1 << COPY | 1 << ALLOCATION, 0, "sum 7\n", "ignored ignored ignored"},
-    {1 << COPY, 0, "copy failed; falling back\nsum 7\n", "recovered"},
-    {1 << COPY, 0, "src/fallback.c:3: copy failed\nsum 7\n", "ignored ignored"},
-    {1 << COPY, 0, "copy failed\n", "ignored exit-zero"},
+    {1 << COPY | DROPPED, 0, "took 3 ms\nsum 7\n", "ignored ignored"},
+    {1 << COPY | DROPPED, 1, "wrong sum\n", "reported ignored"},
+    {1 << RELEASE | DROPPED, 0, "took 3 ms\nsum 7\n", "ignored"},
+    {1 << RELEASE | 1 << COPY | 1 << ALLOCATION | DROPPED, 0, "took 3 ms\nsum 7\n",
+     "ignored ignored ignored"},
+    {1 << COPY, 0, "took 3 ms\nsum 0\n", "ignored changed-result"},
+    {1 << COPY, 0, "took 3 ms\nsum nan\n", "ignored changed-result"},
+    {1 << COPY, 0, "Kopie fehlgeschlagen\ntook 3 ms\nsum 7\n", "recovered"},
+    {1 << COPY, 0, "took 3 ms\nsum 7 (on the processor)\n", "recovered"},
+    {1 << COPY, 0, "falling back to the CPU\n", "ignored exit-zero"},
+    {1 << COPY, 0, "copy failed\ntook 3 ms\nsum 0\n", "ignored exit-zero"},
+    {1 << COPY, 0, "[  PASSED  ] 1 test.\n", "recovered"},
+    {1 << COPY, 0, "[  SKIPPED ] 1 test, listed below:\n", "reported"},
+    {1 << COPY, 0, "test cases: 2 | 1 passed | 1 failed\n", "ignored exit-zero"},
+    {1 << COPY, 0, "=== 1 failed, 3 passed in 0.12s ===\n", "ignored exit-zero"},
+    {1 << COPY, 0, "100%: Checks: 4, Failures: 0, Errors: 0\n", "recovered"},
     {1 << COPY, 1, "took 1e3 ms\n", "reported silent"},
-    {1 << COPY, 1, "sum 8\n", "reported"},
+    {1 << COPY, 1, "*** CUDA error detected ***\n", "reported"},
     {1 << COPY, 1, "\xff\xfe\n", "reported"},
     {1 << COPY, 1, "==1==ERROR: AddressSanitizer: SEGV\n", "crashed crashed"},
+    {1 << COPY, 23, "==1==ERROR: LeakSanitizer: detected memory leaks\n", "reported leak"},
 };
 
 START_TEST(gives_the_verdict)
 {
     struct outcome *outcome =
         outcome_of(recording_bytes(cases[_i].faults), cases[_i].exit_status, cases[_i].printed);
-    struct trial *trial = judge(baseline, outcome, symbols);
+    struct trial *trial = judge(baseline, outcome, 0, symbols);
     g_autoptr(GString) words = g_string_new(verdict_names[trial->verdict]);
 
     for (unsigned index = 0; index < trial->findings->len; index++) {
@@ -140,14 +165,19 @@ START_TEST(a_damaged_recording_never_passes_and_never_crashes_it)
 
     memset(&options.functions, 0xff, sizeof options.functions);
     for (int round = 0; round < 20000; round++) {
-        struct baseline *damaged = baseline_new(damaged_outcome(random, 0), nullptr);
+        struct baseline *damaged =
+            baseline_new(damaged_outcome(random, 0), nullptr, &nothing_expected);
         struct outcome *outcome = damaged_outcome(random, g_rand_int(random));
-        struct trial *trial = judge(round % 2 ? damaged : baseline, outcome, symbols);
+        struct trial *trial = judge(round % 2 ? damaged : baseline, outcome, 0, symbols);
         struct sweep *sweep = sweep_new();
 
         if (outcome->recordings->incomplete && trial_was_judged(trial) && trial->findings->len == 0)
             ck_abort_msg("round %d passed", round);
-        g_ptr_array_unref(plan_make(damaged, &options, symbols, nullptr, sweep));
+        g_autoptr(GHashTable) tried = g_hash_table_new(nullptr, nullptr);
+        struct plan plan = {damaged, &options, symbols, nullptr, sweep, .tried = tried};
+
+        plan_make(&plan);
+        g_ptr_array_unref(plan.trials);
         sweep_free(sweep);
         trial_free(trial);
         outcome_free(outcome);

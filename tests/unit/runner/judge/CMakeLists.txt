@@ -1,0 +1,1 @@
+gpufault_unit_tests(gpufault_runner_sweep)
