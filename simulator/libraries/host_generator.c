@@ -1,21 +1,10 @@
 #include "libraries/host_generator.h"
 
+#include "libraries/vendor.h"
 #include "state/adoption.h"
 #include "state/monitor.h"
 
-#include <dlfcn.h>
-
-static void *vendor_function(const char *name)
-{
-    void *library = dlopen("libcurand.so.10", RTLD_LAZY | RTLD_NOLOAD);
-    void *function = library ? dlsym(library, name) : nullptr;
-
-    if (library)
-        dlclose(library);
-    /* The program must not find our failure in its own next dlerror(). */
-    dlerror();
-    return function;
-}
+static const char CURAND[] = "libcurand.so.10";
 
 void *host_generator_create(int type)
 {
@@ -26,7 +15,7 @@ void *host_generator_create(int type)
         return nullptr;
     monitor_leave();
 
-    int (*create)(void **, int) = vendor_function("curandCreateGeneratorHost");
+    int (*create)(void **, int) = vendor_function(CURAND, "curandCreateGeneratorHost");
 
     if (create && create(&generator, type) != 0)
         generator = nullptr;
@@ -38,7 +27,8 @@ int host_generator_apply(const struct request *request, void *generator)
 {
     monitor_leave();
 
-    int (*apply)(void *, uint64_t) = vendor_function(function_name(call_function(request->call)));
+    int (*apply)(void *, uint64_t) =
+        vendor_function(CURAND, function_name(call_function(request->call)));
     int status = apply ? apply(generator, argument(request, 1)) : UNMODELLED;
 
     monitor_enter();
@@ -55,7 +45,7 @@ int host_generator_draw(const struct request *request, void *generator, void *va
 
     monitor_leave();
 
-    void *draw = vendor_function(function_name(call_function(request->call)));
+    void *draw = vendor_function(CURAND, function_name(call_function(request->call)));
 
     if (draw && argument_count(request) > 3 && request_parameter(request, 3)->size == sizeof(float))
         status = ((narrow_draw *)draw)(generator, values, count, (float)first, (float)second);

@@ -85,7 +85,7 @@ def test_forked_trials_compute(product, sweep):
     )
 
 
-def test_dropout_keeps_its_settings(product):
+def test_cudnn_describes_dropout_and_recurrent_weights(product):
     if not (product.toolkit / "lib64/libcudnn.so").exists():
         pytest.skip("there is no cuDNN")
-    assert run_script(product, "dropout.py") == "0 0 0.25 7 2000 0\n"
+    assert run_script(product, "dropout.py") == "0 0 0.25 7 2000 0\n2944 1024 1 4 8\n"

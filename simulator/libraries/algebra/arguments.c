@@ -132,7 +132,7 @@ struct operand arguments_matrix(const struct arguments *arguments, const char *n
     operand.is_listed = star && strpbrk(star + 1, "*[");
     if (operand.is_listed)
         operand.address += arguments->first * sizeof(uint64_t);
-    if (name_at(arguments, index)[1] == 'P') {
+    if (strcmp(name_at(arguments, index), "AP") == 0) {
         operand.storage = STORED_PACKED;
         return operand;
     }

@@ -101,7 +101,7 @@ static bool is_needed(const struct problem *problem, enum slot slot)
 
     if (slot < SLOT_A || slot > SLOT_C || (algebra >= ALGEBRA_SOLVE && algebra != ALGEBRA_SUM))
         return true;
-    return dense_get(&problem->slots[factor], 0) != 0;
+    return !problem->slots[factor].values || dense_get(&problem->slots[factor], 0) != 0;
 }
 
 static const struct cause *read_inputs(const struct job *job, int64_t member,

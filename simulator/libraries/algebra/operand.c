@@ -6,6 +6,8 @@
 #include "state/bytes.h"
 #include "state/storage.h"
 
+#include <string.h>
+
 constexpr int BUFFER_BYTES = 16384;
 
 /* Stored elements of one column that lie side by side. All zeros is before the first. */
@@ -48,7 +50,11 @@ static bool run_advance(struct run *run, const struct operand *operand, uint64_t
 
 struct operand operand_constant(double value)
 {
-    return operand_scalars((uintptr_t)&value, VALUE_CUDA_R_64F, 1, false);
+    struct operand operand = operand_vector(0, VALUE_CUDA_R_64F, 1);
+
+    operand.is_held = true;
+    memcpy(operand.held, &value, sizeof value);
+    return operand;
 }
 
 struct operand operand_scalars(uint64_t address, int type, int count, bool is_on_device)

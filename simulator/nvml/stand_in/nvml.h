@@ -4,7 +4,7 @@
 
 #include "nvml/card_table.h"
 
-#define ALIAS(name, original) extern typeof(original) name __attribute__((alias(#original)));
+#define ALIAS(name, original) extern typeof(original)(name) __attribute__((alias(#original)));
 
 enum {
     UNINITIALIZED = 1,

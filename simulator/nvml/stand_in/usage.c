@@ -12,7 +12,7 @@ int nvmlDeviceGetMemoryInfo(uintptr_t device, uint64_t bytes[3])
     struct card_facts facts;
     int status = look_up(device, bytes, &facts);
 
-    if (status)
+    if (status || !bytes)
         return status;
     bytes[0] = facts.total_bytes;
     bytes[1] = facts.free_bytes;
@@ -27,10 +27,10 @@ struct memory_v2 {
 
 int nvmlDeviceGetMemoryInfo_v2(uintptr_t device, struct memory_v2 *memory)
 {
-    uint64_t bytes[3];
+    uint64_t bytes[3] = {};
     int status = nvmlDeviceGetMemoryInfo(device, memory ? bytes : nullptr);
 
-    if (status || memory->version != (2 << 24 | sizeof *memory))
+    if (status || !memory || memory->version != (2 << 24 | sizeof *memory))
         return status ? status : VERSION_MISMATCH;
     *memory = (struct memory_v2){memory->version, bytes[0], 0, bytes[1], bytes[2]};
     return 0;
