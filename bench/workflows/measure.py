@@ -13,6 +13,12 @@ from typing import Any
 Words = Sequence[str | Path]
 
 
+def slim(part: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: part[key] for key in ("trials", "test", "spec", "engine", "verdict") if key in part
+    }
+
+
 @dataclass(frozen=True)
 class Cost:
     """Of a command and all that it started. A sweep's trials are as its report has them."""
@@ -42,6 +48,8 @@ class Build:
 
     def once(self, words: Words, **variables: str | Path) -> Cost:
         environment = os.environ | {name: str(value) for name, value in variables.items()}
+        # A child's peak memory starts at ours, so that is reset.
+        Path("/proc/self/clear_refs").write_text("5")
         with tempfile.TemporaryFile() as output:
             start = time.perf_counter()
             process = subprocess.Popen(
@@ -80,4 +88,4 @@ class Build:
             cost = self.once([self.path / "bin/gpufault", verb, f"--json={report}", *words])
             if not report.exists():
                 raise SystemExit(f"gpufault {verb} {' '.join(map(str, words))} wrote no report")
-            return replace(cost, trials=json.loads(report.read_text())["trials"])
+            return replace(cost, trials=json.loads(report.read_text(), object_hook=slim)["trials"])

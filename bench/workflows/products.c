@@ -42,7 +42,7 @@ static void check(int status)
 
 int main(int argc, char **argv)
 {
-    int bits = argc == 2 ? atoi(argv[1]) : STAGE_BITS;
+    int bits = argc == 2 ? (int)strtol(argv[1], nullptr, 10) : STAGE_BITS;
 
     check(cublasCreate(&blas));
     for (unsigned path = 0; path < 1U << bits; path++)

@@ -38,7 +38,7 @@ class Setting:
         return Row(
             title,
             lambda build: build.trials("sweep", self.jobs, *flags, "--", *command),
-            lambda build: build.run(command),
+            lambda build: build.run(command, *(f for f in flags if f.startswith("--device"))),
         )
 
     def chaos(self, title: str, command: Words, runs: int) -> Row:
@@ -172,7 +172,9 @@ def pytorch_rows(setting: Setting) -> Iterator[Row]:
             "allocations.py", [setting.python, SOURCE / "bench/workflows/allocations.py"]
         )
         if setting.large:
-            command: Words = [setting.python, examples / "two_ranks.py"]
+            launcher = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
+            launcher.append("--local-addr=127.0.0.1")
+            command: Words = [setting.python, *launcher, examples / "two_ranks.py"]
             yield setting.sweep("two_ranks.py", command, "--device=sim:2")
 
 

@@ -46,7 +46,8 @@ int main(int argc, char **argv)
 
     if (argc < 3)
         return EXIT_FAILURE;
-    if (strcmp(extra, "log") == 0 && (log_file = fopen("bench.log", "w")))
+    log_file = strcmp(extra, "log") == 0 ? fopen("bench.log", "w") : nullptr;
+    if (log_file)
         fputs("starting\n", log_file);
     if (strcmp(extra, "thread") == 0)
         pthread_create(&thread, nullptr, keep_busy, nullptr);

@@ -18,6 +18,7 @@
 
 /* What a call does to a path that it is given. */
 enum effect {
+    NO_EFFECT,
     WRITES = 1,    /* changes the contents of a file that exists, through links */
     CREATES = 2,   /* makes it if it does not exist */
     REPLACES = 4,  /* removes it, or gives it another name, if it exists */
@@ -30,7 +31,7 @@ constexpr int NONE = -1;
 /* Operands are the places of a call's arguments. All of these calls take at most five words. */
 struct operand {
     signed char folder, path;
-    enum effect effect; /* 0 for no operand */
+    enum effect effect; /* NO_EFFECT for no operand */
 };
 
 /* fopen(), mkstemp(), remove() and the like reach these inside the library. */
@@ -149,10 +150,10 @@ static enum effect effect_of_flags(int flags)
     bool writes = (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC;
 
     if (flags & (O_PATH | O_DIRECTORY))
-        return 0;
+        return NO_EFFECT;
     if (flags & O_CREAT)
         return flags & O_EXCL ? CREATES : CREATES | WRITES;
-    return writes ? WRITES : 0;
+    return writes ? WRITES : NO_EFFECT;
 }
 
 static bool note_operand(const struct operand *operand, enum effect effect, const long *words,

@@ -23,7 +23,8 @@ bool store_start(const char *run)
 {
     const char *setting = secure_getenv(FILE_STORE_VARIABLE);
 
-    if (!setting || !(left_alone = strdup(setting)))
+    left_alone = setting ? strdup(setting) : nullptr;
+    if (!left_alone)
         return false;
     store = strndup(setting, strcspn(setting, "\n"));
     run_key = file_store_key(run);

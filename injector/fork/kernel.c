@@ -17,7 +17,8 @@ bool kernel_each_number(const char *folder, bool (*visit)(int number, int own))
         for (long at = 0; goes_on && at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
 
-            goes_on = *entry->d_name == '.' || visit(atoi(entry->d_name), (int)list);
+            goes_on =
+                *entry->d_name == '.' || visit((int)strtol(entry->d_name, nullptr, 10), (int)list);
             at += entry->d_reclen;
         }
     SYSTEM_CALL(SYS_close, list);

@@ -51,9 +51,10 @@ void parent_start(const char *plan_folder)
 
     int file = open(path, O_RDONLY | O_CLOEXEC);
 
-    if (file >= 0 && fstat(file, &status) == 0 &&
-        (plan = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)) != MAP_FAILED)
-        plan_count = status.st_size / sizeof *plan;
+    if (file >= 0 && fstat(file, &status) == 0) {
+        plan = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+        plan_count = plan == MAP_FAILED ? 0 : status.st_size / sizeof *plan;
+    }
     close(file);
     folder = plan_folder;
     parent = getpid();
@@ -98,13 +99,15 @@ static const char *prepare(void)
 
     if (getitimer(ITIMER_REAL, &alarm) == 0 && timerisset(&alarm.it_value))
         return "the program's alarm";
-    if (!device_is_simulated() && (need = takeover_prepare()))
+    need = device_is_simulated() ? nullptr : takeover_prepare();
+    if (need)
         return need;
     /* A real driver may have noted where the program's pages are. */
     if (device_is_simulated() && ++calls == FORKS_BEFORE_HUGE_PAGES)
         huge_pages_gather();
     sandbox_prepare();
-    if ((need = threads_stop()))
+    need = threads_stop();
+    if (need)
         return need;
     return descriptors_note() ? nullptr : "too many open files";
 }

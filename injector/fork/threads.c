@@ -210,7 +210,9 @@ const char *threads_stop(void)
         return "another thread, which this system cannot copy";
     if (__libc_single_threaded)
         return nullptr;
-    if (!library_handler && !(library_handler = kernel_replace_handler(STOP_SIGNAL, on_stop)))
+    if (!library_handler)
+        library_handler = kernel_replace_handler(STOP_SIGNAL, on_stop);
+    if (!library_handler)
         return "another thread, which cannot be stopped";
     forget_ended_threads();
     /* One may start another before it stops, so the last round must find nobody to ask. */

@@ -26,7 +26,8 @@ static bool is_pipe(pid_t pid, const char *descriptor)
 static bool waits_without_limit(const char *folder, pid_t pid, const char *thread)
 {
     constexpr int FUTEX_TIMEOUT_FIELD = 4;
-    g_autofree char *mark = g_strdup_printf(VENDOR_THREAD_FORMAT, folder, atoi(thread));
+    g_autofree char *mark =
+        g_strdup_printf(VENDOR_THREAD_FORMAT, folder, (int)strtol(thread, nullptr, 10));
     g_autofree char *status = task_file(pid, thread, "status");
     g_autofree char *line = task_file(pid, thread, "syscall");
     g_auto(GStrv) fields = g_strsplit(line, " ", -1);

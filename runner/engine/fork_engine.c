@@ -148,7 +148,7 @@ static void ended(unsigned trial, struct fork_result result, void *data)
     if (has_collided || (!result.outcome && forking->listener.must_stop)) {
         g_clear_pointer(&attempt->outcome, outcome_free);
         attempt->state = ATTEMPT_WAITING;
-    } else if (need) {
+    } else if (need || !result.outcome) {
         attempt_give_up(attempt, need);
     } else if (result.is_wrapped) {
         take_wrapped(forking, attempt);
@@ -233,7 +233,8 @@ static gboolean hand_over_sample(void *, void *data, void *forking)
     struct attempt *attempt = kind->held->pdata[0];
 
     attempt_give_up(attempt, "the wrapper that it runs under");
-    if ((attempt->outcome = g_steal_pointer(&kind->restarted)))
+    attempt->outcome = g_steal_pointer(&kind->restarted);
+    if (attempt->outcome)
         hand_over(forking, attempt);
     return true;
 }

@@ -68,7 +68,8 @@ bool workspace_open(struct workspace *workspace, char **environment, const char 
 {
     if (workspace->folder)
         return true;
-    if (!(workspace->folder = scratch_make_store(err)))
+    workspace->folder = scratch_make_store(err);
+    if (!workspace->folder)
         return false;
     workspace->store = store_new(workspace->folder);
     workspace->setting = setting_for(workspace->folder, environment, directory);

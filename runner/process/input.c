@@ -21,9 +21,11 @@ constexpr int LOOK_INTERVAL_US = 1000;
 
 static void write_or_exit(int file, const char *bytes, ssize_t size)
 {
-    for (ssize_t written; size > 0; bytes += written, size -= written)
-        if ((written = write(file, bytes, size)) < 0)
+    for (ssize_t written; size > 0; bytes += written, size -= written) {
+        written = write(file, bytes, size);
+        if (written < 0)
             _exit(errno);
+    }
 }
 
 static void pass_on(const char *bytes, ssize_t size, int copy)
@@ -56,12 +58,16 @@ static void wait_for_a_reader(char *bytes, int copy)
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(sink, STDOUT_FILENO);
-    if (source && dup2(open(source, O_RDONLY), STDIN_FILENO) < 0)
+    int opened = source ? open(source, O_RDONLY) : STDIN_FILENO;
+
+    if (opened < 0 || dup2(opened, STDIN_FILENO) < 0)
         _exit(errno);
     closefrom(STDERR_FILENO);
 
     int copy = open(copy_path, O_WRONLY);
 
+    if (copy < 0)
+        _exit(errno);
     poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1);
     wait_for_a_reader(bytes, copy);
     for (ssize_t size; (size = read(STDIN_FILENO, bytes, sizeof bytes)) != 0;) {
@@ -85,7 +91,8 @@ static bool start_feeder(struct input *input, const char *source, struct error *
     input->copy = g_build_filename(scratch, "input-XXXXXX", nullptr);
     if (close(g_mkstemp(input->copy)) != 0 || pipe2(ends, O_CLOEXEC) != 0)
         return error_set(err, "cannot keep the input in %s: %s", scratch, g_strerror(errno));
-    if ((input->feeder = fork()) == 0)
+    input->feeder = fork();
+    if (input->feeder == 0)
         feeder_run(source, input->copy, ends[1]);
     close(ends[1]);
     input->pipe = ends[0];

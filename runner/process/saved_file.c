@@ -28,9 +28,10 @@ struct saved_file *saved_file_read(const char *store, uint64_t key)
     struct file_state state;
     char path[PATH_MAX] = "";
     struct stat copy = {};
-    bool is_whole =
-        fstat(source, &copy) == 0 && read(source, &state, sizeof state) == sizeof state &&
-        state.path_bytes < sizeof path && read(source, path, state.path_bytes) == state.path_bytes;
+    bool is_whole = source >= 0 && fstat(source, &copy) == 0 &&
+                    read(source, &state, sizeof state) == sizeof state &&
+                    state.path_bytes < sizeof path &&
+                    read(source, path, state.path_bytes) == state.path_bytes;
 
     close(source);
     if (!is_whole || file_store_key(path) != key)

@@ -50,7 +50,8 @@ static void take_change(struct store *store, const struct file_change *change)
     struct saved_file *file = g_hash_table_lookup(store->files, GSIZE_TO_POINTER(change->path));
 
     if (!file) {
-        if (!(file = saved_file_read(store->folder, change->path)))
+        file = saved_file_read(store->folder, change->path);
+        if (!file)
             return;
         file->run = change->run;
         file->order = g_hash_table_size(store->files);

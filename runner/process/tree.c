@@ -29,7 +29,7 @@ static bool task_stat_read(pid_t pid, struct task_stat *stat)
 
     if (g_strv_length(fields) <= STAT_LAST_TIME)
         return false;
-    *stat = (struct task_stat){pid, atoi(fields[STAT_PARENT]), 0};
+    *stat = (struct task_stat){pid, (pid_t)strtol(fields[STAT_PARENT], nullptr, 10), 0};
     for (int i = STAT_FIRST_TIME; i <= STAT_LAST_TIME; i++)
         stat->ticks += strtoull(fields[i], nullptr, 10);
     return true;
@@ -44,18 +44,21 @@ GArray *tree_descendants(pid_t root)
     struct task_stat stat;
 
     for (const char *name; everything && (name = g_dir_read_name(everything));) {
-        if (atoi(name) <= 0 || !task_stat_read(atoi(name), &stat))
+        if (!g_ascii_isdigit(*name) || !task_stat_read((pid_t)strtol(name, nullptr, 10), &stat))
             continue;
-        if (!(siblings = g_hash_table_lookup(children, GINT_TO_POINTER(stat.parent))))
+        siblings = g_hash_table_lookup(children, GINT_TO_POINTER(stat.parent));
+        if (!siblings)
             g_hash_table_insert(children, GINT_TO_POINTER(stat.parent),
                                 siblings = g_array_new(false, false, sizeof(pid_t)));
         g_array_append_val(siblings, stat.pid);
     }
     g_array_append_val(pids, root);
-    for (unsigned known = 0; known < pids->len; known++)
-        if ((siblings =
-                 g_hash_table_lookup(children, GINT_TO_POINTER(g_array_index(pids, pid_t, known)))))
+    for (unsigned known = 0; known < pids->len; known++) {
+        siblings =
+            g_hash_table_lookup(children, GINT_TO_POINTER(g_array_index(pids, pid_t, known)));
+        if (siblings)
             g_array_append_vals(pids, siblings->data, siblings->len);
+    }
     return g_array_remove_index(pids, 0);
 }
 

@@ -53,9 +53,11 @@ static bool late_input(void)
 /* Two descriptors share one offset, and the error path writes through both. */
 static bool logs(void)
 {
-    int log = open("log", O_RDWR | O_CREAT | O_EXCL, 0600), twin = dup(log);
+    int log = open("log", O_RDWR | O_CREAT | O_EXCL, 0600), twin = log < 0 ? -1 : dup(log);
     char text[32] = "";
 
+    if (twin < 0)
+        abort();
     dprintf(log, "start ");
     if (!work()) {
         dprintf(twin, "failed ");
@@ -72,6 +74,9 @@ static bool logs(void)
 static bool nameless_file(void)
 {
     FILE *file = tmpfile();
+
+    if (!file)
+        abort();
 
     if (!work()) {
         fputs("failed", file);

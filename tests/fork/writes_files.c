@@ -64,9 +64,10 @@ int main(int argc, char **argv)
     if (strcmp(scenario, "overwrites") == 0) {
         FILE *results = fopen("results.csv", "w");
 
-        if (!work())
-            return finish(false);
-        return finish(fputs("42\n", results) >= 0 && fclose(results) == 0);
+        bool has_worked = results && work() && fputs("42\n", results) >= 0;
+
+        must(results && fclose(results) == 0);
+        return finish(has_worked);
     }
     if (strcmp(scenario, "only_on_failure") == 0 && !work()) {
         put("error.log", "wx", "failed");
