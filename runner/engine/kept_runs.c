@@ -8,10 +8,10 @@
 
 #define NUMBERS(X)                                                                                 \
     X(engine)                                                                                      \
-    X(exit_status) X(signal) X(test_verdict) X(timed_out) X(hang) X(ran_out_of_time)               \
-        X(needs_restart) X(refutes_forks) X(check_status) X(out_marks.work) X(out_marks.fault)     \
-            X(out_marks.is_cut) X(err_marks.work) X(err_marks.fault) X(err_marks.is_cut)           \
-                X(recordings->incomplete)
+    X(exit_status)                                                                                 \
+    X(signal) X(test_verdict) X(timed_out) X(hang) X(ran_out_of_time) X(needs_restart)             \
+        X(refutes_forks) X(check_status) X(out_marks.work) X(out_marks.fault) X(out_marks.is_cut)  \
+            X(err_marks.work) X(err_marks.fault) X(err_marks.is_cut) X(recordings->incomplete)
 
 static struct {
     char *folder;
@@ -103,8 +103,8 @@ static struct outcome *unpack(GVariant *packed)
     outcome->recordings = recordings_new(processes);
     outcome->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    while (g_variant_iter_loop(files, "(^&ay@ay)", &path, &item))
-        g_hash_table_insert(outcome->files, g_strdup(path), bytes_of_variant(item));
+    for (; g_variant_iter_next(files, "(^ay@ay)", &path, &item); g_variant_unref(item))
+        g_hash_table_insert(outcome->files, path, bytes_of_variant(item));
 #define READ(member) outcome->member = g_variant_iter_next(numbers, "x", &number) ? number : 0;
     NUMBERS(READ)
     return outcome;

@@ -71,7 +71,7 @@ static bool fails_later(const struct target *target, unsigned number, struct inj
 
 static bool rank_dies(const struct target *target, unsigned number, struct injection *injection)
 {
-    injection->option = "kill";
+    injection->word = "kill";
     return number == 0 && has_trait(target, TRAIT_COLLECTIVE) && target->is_last_rank;
 }
 

@@ -1,10 +1,12 @@
 /* Programs for chaos to search; the argument picks one. Each survives most faults, so that a
  * failing run has many that do not matter. */
 #include <cuda_runtime_api.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,10 +82,10 @@ static void child_pair(void)
     }
 }
 
-/* Crashes after a fault, but only the first time ever. */
+/* Crashes after a fault, but only the first time ever. A call of unlink() would be undone. */
 static void flaky(void)
 {
-    if (!allocates() && unlink("crash-once") == 0)
+    if (!allocates() && syscall(SYS_unlinkat, AT_FDCWD, "crash-once", 0) == 0)
         raise(SIGSEGV);
     retries();
 }

@@ -31,7 +31,7 @@ def test_the_default_plan(sweep, program):
         ("retry_frees_twice", {"stays-short", "lost-context", "second-fault"}),
         ("unchecked_launch", {"fails-later", "lost-context"}),
         ("already_registered", {"expected-status"}),
-        ("normal_status", {"not-ready", "fails-later", "lost-context"}),
+        ("normal_status", {"not-ready", "fails-later", "second-fault"}),
     ],
 )
 def test_each_kind_of_trial_is_planned_where_it_applies(sweep, program, name, kinds):

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 SIM = ["--device", "sim"]
+# A sweep undoes what the injector sees.
+LASTING_MKDIR = "env -u LD_PRELOAD mkdir"
 
 
 @pytest.fixture
@@ -62,13 +64,13 @@ def test_a_finding_that_does_not_repeat_is_inconclusive(misbehave, tmp_path):
 
 
 def test_a_command_that_is_not_repeatable_never_passes(sweep, program, tmp_path):
-    script = f"{program('exit_zero.fixed')} && mkfifo {tmp_path}/once"
+    script = f"{program('exit_zero.fixed')} && {LASTING_MKDIR} {tmp_path}/once"
     result = sweep("sh", "-c", script)
     assert (result.verdicts, result.status) == ({"inconclusive"}, 125)
 
 
 def test_a_site_that_is_never_seen_again_is_not_reached(sweep, program, tmp_path):
-    twice = f"mkfifo {tmp_path}/once || mkfifo {tmp_path}/twice"
+    twice = f"{LASTING_MKDIR} {tmp_path}/once || {LASTING_MKDIR} {tmp_path}/twice"
     result = sweep("sh", "-c", f"if ({twice}) 2>/dev/null; then {program('exit_zero.fixed')}; fi")
     assert (result.verdicts, result.status) == ({"not-reached"}, 125)
 

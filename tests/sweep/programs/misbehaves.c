@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static const char *argument;
@@ -64,10 +65,10 @@ static void scribble(void)
     _exit(0);
 }
 
-/* Only in the first run that gets here. A sweep puts back files and folders, but no FIFO. */
+/* Only in the first run that gets here. A sweep would undo a call of mkdir(). */
 static void crash_once(void)
 {
-    if (mkfifo(argument, 0700) == 0)
+    if (syscall(SYS_mkdirat, AT_FDCWD, argument, 0700) == 0)
         raise(SIGSEGV);
 }
 
