@@ -20,6 +20,7 @@ def save_and_rename(weights: torch.Tensor) -> None:
 
 save = save_and_rename if "--fixed" in sys.argv else save_in_place
 weights = torch.ones(4, 4).cuda()
+save(weights)
 try:
     for _ in range(2):
         weights = weights @ weights

@@ -9,7 +9,7 @@ import torch.distributed as dist
 device = torch.device("cuda", int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
 torch.cuda.set_device(device)
 dist.init_process_group("nccl", device_id=device)
-weights = torch.ones(64).to(device)
+weights = torch.ones(3 << 20).to(device)
 
 
 def gradient() -> torch.Tensor | None:

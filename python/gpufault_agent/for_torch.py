@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -10,21 +11,34 @@ LARGE_MODULES: tuple[str, ...] = ("torch", "torch._dynamo")
 
 # PyTorch reads the first of these that is set.
 ALLOCATOR_VARIABLES = ("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_ALLOC_CONF")
+ASYNC_BACKEND = "backend:cudaMallocAsync"
 # Tells a child process that the backend which it inherits is our choice, and not the user's.
 CHOSEN_VARIABLE = "GPUFAULT_TORCH_ALLOCATOR"
+RANK_VARIABLES = ("RANK", "LOCAL_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_STEP_NUM_TASKS")
+
+
+def _needs_native_allocator() -> bool:
+    """The rewritten NCCL backend of newer releases aborts with any other."""
+    folder = sys.modules["torch"].__path__[0]
+    may_be_rank = (
+        any(map(os.environ.get, RANK_VARIABLES)) or "--multiprocessing-fork" in sys.orig_argv
+    )
+    return may_be_rank and os.path.isdir(f"{folder}/include/torch/csrc/distributed/c10d/nccl2")
 
 
 def _choose_allocator() -> None:
+    """With caching merely switched off, PyTorch would raise another type than OutOfMemoryError."""
     import ctypes
 
-    # With caching merely switched off, PyTorch would raise another type than OutOfMemoryError.
     name = next(filter(os.environ.get, ALLOCATOR_VARIABLES), ALLOCATOR_VARIABLES[0])
-    settings = os.environ.get(name, "").strip(", ")
-    if "backend" not in settings:
-        os.environ[name] = ",".join(filter(None, [settings, "backend:cudaMallocAsync"]))
-        os.environ[CHOSEN_VARIABLE] = "1"
-    note = getattr(ctypes.CDLL(None), "gf_note_python_allocator", None)
-    if note and CHOSEN_VARIABLE in os.environ:
+    settings = [one for one in os.environ.get(name, "").split(",") if one.strip()]
+    if os.environ.pop(CHOSEN_VARIABLE, None) and ASYNC_BACKEND in settings:
+        settings.remove(ASYNC_BACKEND)
+        os.environ[name] = ",".join(settings)
+    if any("backend" in one for one in settings) or _needs_native_allocator():
+        return
+    os.environ.update({name: ",".join([*settings, ASYNC_BACKEND]), CHOSEN_VARIABLE: "1"})
+    if note := getattr(ctypes.CDLL(None), "gf_note_python_allocator", None):
         note(b"libc10_cuda.so")
 
 

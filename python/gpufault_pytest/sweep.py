@@ -88,7 +88,11 @@ def run(item: pytest.Item) -> None:
             stderr=subprocess.STDOUT,
             errors="replace",
         )
-        trials = json.loads(path.read_bytes())["trials"] if path.exists() else []
+        report = json.loads(path.read_bytes()) if path.exists() else {}
+    trials = report.get("trials", [])
+    is_marked = item.get_closest_marker("gpufault_sweep")
+    if report and not (trials or report["gaps"] or is_marked):
+        return  # it only asks about the device, or its calls are not among the chosen ones
     item.user_properties.append((TRIALS_PROPERTY, len(trials)))
     wrong = _wrong_results(trials)
     if swept.returncode or wrong:
@@ -113,7 +117,9 @@ class Summary:
         is_asked = config.option.gpufault_sweep and not config.option.collectonly
         is_whole_run = not hasattr(config, "workerinput") and not os.environ.get("FAULT_RECORD")
         if is_asked and is_whole_run and not self.trials and session.exitstatus == 0:
-            pytest.exit("gpufault: no test made a GPU call, so nothing was swept", returncode=125)
+            pytest.exit(
+                "gpufault: no test has a GPU call to fail, so nothing was swept", returncode=125
+            )
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.trials:

@@ -39,6 +39,20 @@ def test_allocator_changes_only_when_needed(product, write, options, variables, 
     assert ran.stdout == f"{settings}\n", ran.stderr
 
 
+def test_rank_keeps_the_allocator_that_its_nccl_backend_needs(product, write, options):
+    write("site-packages/torch/__init__.py", FAKE_TORCH)
+    write("site-packages/torch/include/torch/csrc/distributed/c10d/nccl2/any.hpp", "")
+    options["env"] |= {"FAULT_PYTHON": "on", "PYTORCH_ALLOC_CONF": "a:1"}
+    source = """
+        import os, subprocess, sys, torch
+        print(torch.SETTINGS[1], flush=True)
+        if "RANK" not in os.environ:
+            subprocess.run([sys.executable, __file__], env=os.environ | {"RANK": "0"})
+    """
+    ran = product.gpufault("run", "--", sys.executable, write("app.py", source), **options)
+    assert ran.stdout.split() == [f"a:1,{ASYNC}", "a:1"], ran.stderr
+
+
 def test_wrong_switch_is_refused(product):
     ran = product.gpufault("run", "--", sys.executable, "-c", "", env={"FAULT_PYTHON": "maybe"})
     assert ran.returncode == 125

@@ -28,6 +28,9 @@ SUITE = """
     def test_needs_no_gpu():
         pass
 
+    def test_only_asks():
+        runtime.cudart.cudaGetLastError()
+
     def test_has_its_own_fault():
         import gpufault
         with gpufault.inject("cudaMalloc:1:oom"):
@@ -53,15 +56,14 @@ def test_each_test_is_judged_by_itself(run_pytest, write, tmp_path, flags):
         "test_reports": "PASSED",
         "test_crashes": "FAILED",
         "test_needs_no_gpu": "PASSED",
+        "test_only_asks": "PASSED",
         "test_has_its_own_fault": "PASSED",
     }, ran.stdout
     assert re.search(r"test_suite.py:\d+: error: .*\[crash", ran.stdout)
     assert "swept 2 of the tests, in 2 trials" in ran.stdout
-    assert [len(json.loads(path.read_text())["trials"]) for path in tmp_path.glob("out/*")] == [
-        1,
-        1,
-    ]
-    assert 'tests="4"' in (tmp_path / "all.xml").read_text()
+    reports = [json.loads(path.read_text()) for path in tmp_path.glob("out/*")]
+    assert sum(len(report["trials"]) for report in reports) == 2
+    assert 'tests="5"' in (tmp_path / "all.xml").read_text()
 
 
 def test_marker_sweeps_one_test(run_pytest, write):
