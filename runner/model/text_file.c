@@ -14,7 +14,9 @@ static bool stream_read(FILE *stream, GString *text, unsigned limit_mib, struct 
     bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > limit;
     char block[65536];
 
-    for (size_t size; !too_large && (size = fread(block, 1, sizeof block, stream)) > 0;) {
+    while (!too_large && !feof(stream) && !ferror(stream)) {
+        size_t size = fread(block, 1, sizeof block, stream);
+
         if (memchr(block, '\0', size))
             return error_set(err, "it is not UTF-8 text");
         g_string_append_len(text, block, size);

@@ -115,8 +115,8 @@ static json_t *code_flows(const struct sarif *sarif, struct sighting lead)
     g_autofree char *outcome = trial_outcome(lead.trial);
     json_t *steps = json_array();
 
-    for (unsigned i = call ? stack->len : 0; i-- > 0 && stack->pdata[i] != call;) {
-        const struct frame *frame = stack->pdata[i];
+    for (unsigned i = call ? stack->len : 0; i > 0 && stack->pdata[i - 1] != call; i--) {
+        const struct frame *frame = stack->pdata[i - 1];
         g_autofree char *note =
             g_strconcat("in ", name_short(frame->function, "a caller"), nullptr);
 
