@@ -58,5 +58,5 @@ bool python_path_is_installed(const char *path)
     for (size_t index = 0; index < sizeof installed / sizeof *installed; index++)
         if (fnmatch(installed[index], path, 0) == 0)
             return true;
-    return python_is_interpreter(path) || catalog_library_of_file(basename(path)) != LIBRARY_COUNT;
+    return catalog_library_of_file(basename(path)) != LIBRARY_COUNT;
 }

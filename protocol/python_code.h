@@ -15,7 +15,7 @@ struct python_name {
 /* False if `module` is not a Python function. `name` points into `module`. */
 bool python_name_parse(const char *module, struct python_name *name);
 
-/* Whether the program or library at `path` is the interpreter. */
+/* Whether the program or library at `path` is the interpreter, in a process known to run one. */
 bool python_is_interpreter(const char *path);
 
 /* Whether a source file or library of a Python process came with the system, with Python or with a

@@ -40,7 +40,8 @@ static bool matches_variable(const char *variable, const char *path)
 bool python_path_is_own(const char *path)
 {
     return *path && !matches_variable("FAULT_FOREIGN", path) &&
-           (!python_path_is_installed(path) || matches_variable("FAULT_OWN", path));
+           (!(python_is_interpreter(path) || python_path_is_installed(path)) ||
+            matches_variable("FAULT_OWN", path));
 }
 
 static uint32_t function_create(uint64_t key, const char *file, const char *name)

@@ -10,7 +10,8 @@ from gpufault_agent import frameworks
 PLUGIN_NAME = "gpufault-one-test"
 FILE_VARIABLE = "GPUFAULT_PYTEST_FILE"
 TEST_VARIABLE = "GPUFAULT_PYTEST_TEST"
-WRONG_RESULT = "gpufault: no exception reached the test, and an assertion failed at "
+# A line that starts with "gpufault:" would be taken for the injector's, and left out of the report.
+WRONG_RESULT = "No exception reached the test, and an assertion failed at "
 
 # What would start other processes, wait for the user, or overwrite the outer run's results.
 OPTIONS = {
@@ -29,6 +30,7 @@ OPTIONS = {
     "stepwise": False,
     "pyargs": False,
     "tbstyle": "native",
+    "color": "no",
     "verbose": -1,
 }
 CACHE_PLUGINS = ("lfplugin", "nfplugin")

@@ -2,6 +2,7 @@
 
 #include "model/intern.h"
 #include "python_code.h"
+#include "symbol_table.h"
 #include "symbols/names.h"
 #include "symbols/source.h"
 
@@ -106,11 +107,29 @@ static bool is_listed(const char *variable, const char *path)
     return path_matches(globs, path);
 }
 
+/* The interpreter holds Py_BytesMain(), or is a program that only calls it. */
+static bool is_python_itself(const char *path)
+{
+    struct image image;
+    bool has_main = false;
+
+    if (!python_is_interpreter(path) || !image_open(&image, path))
+        return false;
+
+    struct symbol_table table = symbol_table_dynamic(&image);
+
+    for (size_t index = 0; index < table.count && !has_main; index++)
+        has_main = strcmp(symbol_table_name(&table, index), "Py_BytesMain") == 0;
+    image_close(&image);
+    return has_main;
+}
+
 bool ownership_module_is_foreign(const char *path)
 {
     return is_listed(FOREIGN_VARIABLE, path) ||
            (!is_listed(OWN_VARIABLE, path) &&
-            (matches(foreign_modules, path) || python_path_is_installed(path)));
+            (matches(foreign_modules, path) || python_path_is_installed(path) ||
+             is_python_itself(path)));
 }
 
 bool frame_is_test_body(const struct frame *frame)

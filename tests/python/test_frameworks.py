@@ -71,7 +71,7 @@ def test_swallowed_error_that_fails_an_assertion_fails_the_sweep(run_pytest, wri
 
         def total(values):
             try:
-                return values.cuda().sum().item()
+                return values.cuda().cpu().sum().item()
             except torch.OutOfMemoryError:
                 return 0
 
