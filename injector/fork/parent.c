@@ -31,8 +31,9 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
-/* Gathering them costs about as much as this many forks. */
-constexpr int FORKS_BEFORE_HUGE_PAGES = 8;
+/* Gathering huge pages pays only over many forks, and once the program has set itself up. */
+constexpr int TRIALS_FOR_HUGE_PAGES = 64;
+constexpr int CALLS_BEFORE_HUGE_PAGES = 8;
 
 static const char *folder;
 static const struct fork_trial *plan;
@@ -103,7 +104,8 @@ static const char *prepare(void)
     if (need)
         return need;
     /* A real driver may have noted where the program's pages are. */
-    if (device_is_simulated() && ++calls == FORKS_BEFORE_HUGE_PAGES)
+    if (device_is_simulated() && plan_count >= TRIALS_FOR_HUGE_PAGES &&
+        ++calls == CALLS_BEFORE_HUGE_PAGES)
         huge_pages_gather();
     sandbox_prepare();
     need = threads_stop();
