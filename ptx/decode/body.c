@@ -5,8 +5,8 @@ constexpr uint32_t MAX_OPS = 1 << 22;
 constexpr int MAX_DEPTH = 256;
 constexpr int FRAME_ALIGNMENT = 32;
 
-static struct binding *bind(struct decoder *decoder, struct scope *scope, struct slice name,
-                            struct binding meaning)
+static struct binding *bind_name(struct decoder *decoder, struct scope *scope, struct slice name,
+                                 struct binding meaning)
 {
     struct binding *binding = arena_take(decoder->scratch, sizeof *binding);
 
@@ -15,7 +15,8 @@ static struct binding *bind(struct decoder *decoder, struct scope *scope, struct
 }
 
 /* A register of a range such as %r<8> is made when it is first used. */
-static struct binding *find_in_range(struct decoder *decoder, struct scope *scope, struct slice name)
+static struct binding *find_in_range(struct decoder *decoder, struct scope *scope,
+                                     struct slice name)
 {
     struct slice stem = name;
     uint64_t number = 0;
@@ -30,9 +31,10 @@ static struct binding *find_in_range(struct decoder *decoder, struct scope *scop
         const struct binding *range = table_get(scope->ranges, stem);
 
         if (range && number < range->value)
-            return bind(decoder, scope, name,
-                        (struct binding){BOUND_REGISTER, range->type,
-                                         .value = temporary(decoder, type_width(range->type))});
+            return bind_name(
+                decoder, scope, name,
+                (struct binding){BOUND_REGISTER, range->type,
+                                 .value = temporary(decoder, type_width(range->type))});
     }
     return nullptr;
 }
@@ -43,8 +45,10 @@ struct binding *scope_find(struct decoder *decoder, struct scope *scope, struct 
     struct binding *binding;
 
     for (;; scope = scope->outer) {
-        if ((binding = table_get(scope->names, name)) ||
-            (binding = find_in_range(decoder, scope, name)))
+        binding = table_get(scope->names, name);
+        if (!binding)
+            binding = find_in_range(decoder, scope, name);
+        if (binding)
             return binding;
         if (!scope->outer)
             break;
@@ -52,8 +56,9 @@ struct binding *scope_find(struct decoder *decoder, struct scope *scope, struct 
 
     struct symbol *symbol = module_resolve(own->module, own->unit, name);
 
-    return symbol ? bind(decoder, scope, name, (struct binding){BOUND_SYMBOL, .symbol = symbol})
-                  : nullptr;
+    return symbol
+               ? bind_name(decoder, scope, name, (struct binding){BOUND_SYMBOL, .symbol = symbol})
+               : nullptr;
 }
 
 static struct slot declare_local(struct decoder *decoder, const struct declaration *declaration)
@@ -65,8 +70,8 @@ static struct slot declare_local(struct decoder *decoder, const struct declarati
     decoder->local_end = start + declaration->size;
     if (decoder->local_end > decoder->function->local_bytes)
         decoder->function->local_bytes = aligned_up(decoder->local_end, FRAME_ALIGNMENT);
-    bind(decoder, decoder->scope, declaration->name,
-         (struct binding){BOUND_LOCAL, .value = start, .size = declaration->size});
+    bind_name(decoder, decoder->scope, declaration->name,
+              (struct binding){BOUND_LOCAL, .value = start, .size = declaration->size});
     return (struct slot){start, declaration->size};
 }
 
@@ -79,8 +84,9 @@ static void declare_register(struct decoder *decoder, const struct declaration *
     struct binding *range;
 
     if (!declaration->range) {
-        bind(decoder, decoder->scope, declaration->name,
-             (struct binding){BOUND_REGISTER, type, .value = temporary(decoder, type_width(type))});
+        bind_name(
+            decoder, decoder->scope, declaration->name,
+            (struct binding){BOUND_REGISTER, type, .value = temporary(decoder, type_width(type))});
         return;
     }
     range = arena_take(decoder->scratch, sizeof *range);
@@ -92,18 +98,20 @@ static void declare(struct decoder *decoder)
 {
     struct reader *reader = &decoder->reader;
 
-    for (struct declaration each = declaration_read(reader);; declaration_read_name(reader, &each)) {
+    for (struct declaration each = declaration_read(reader);;
+         declaration_read_name(reader, &each)) {
         if (each.space == SPACE_REG) {
             declare_register(decoder, &each);
         } else if (each.space == SPACE_SHARED) {
-            bind(decoder, decoder->scope, each.name,
-                 (struct binding){BOUND_SYMBOL, .symbol = module_read_variable(
-                                                    decoder->function->symbol->module, reader, &each)});
+            bind_name(decoder, decoder->scope, each.name,
+                      (struct binding){BOUND_SYMBOL,
+                                       .symbol = module_read_variable(
+                                           decoder->function->symbol->module, reader, &each)});
         } else if (each.space > SPACE_SHARED) {
             declare_local(decoder, &each);
         } else {
             /* It would need memory that the module has not asked for, so any use is refused. */
-            bind(decoder, decoder->scope, each.name, (struct binding){.kind = BOUND_REGISTER});
+            bind_name(decoder, decoder->scope, each.name, (struct binding){.kind = BOUND_REGISTER});
             reader_skip_statement(reader);
             return;
         }
@@ -116,8 +124,8 @@ static void declare(struct decoder *decoder)
 static void read_label(struct decoder *decoder)
 {
     struct reader *reader = &decoder->reader;
-    struct binding *label = bind(decoder, decoder->scope, reader_name(reader),
-                                 (struct binding){BOUND_LABEL, .value = decoder->op_count});
+    struct binding *label = bind_name(decoder, decoder->scope, reader_name(reader),
+                                      (struct binding){BOUND_LABEL, .value = decoder->op_count});
 
     reader_expect(reader, ':');
     if (reader_accept_word(reader, "callprototype|calltargets")) {
@@ -205,8 +213,9 @@ void body_decode(struct decoder *decoder)
         const struct declaration *formal = &symbol->formals[index];
 
         if (is_kernel)
-            bind(decoder, decoder->scope, formal->name,
-                 (struct binding){BOUND_PARAMETER, .value = symbol->kernel.parameters[index].offset});
+            bind_name(decoder, decoder->scope, formal->name,
+                      (struct binding){BOUND_PARAMETER,
+                                       .value = symbol->kernel.parameters[index].offset});
         else if (formal->space == SPACE_REG)
             declare_register(decoder, formal);
         else

@@ -233,7 +233,8 @@ static ref convert_scalar(struct decoder *decoder, struct instruction *instructi
     /* Of a double's NaN, hardware makes the highest bit alone. */
     ref given = source(decoder, &instruction->operands[1], from);
 
-    return COMPUTE(decoder, ROW_select32, value, number32(decoder, 1U << (8 * type_bytes(to) - 1)),
+    return COMPUTE(decoder, ROW_select32, value,
+                   number32(decoder, type_bytes(to) == 1 ? 0x80 : 0x8000),
                    COMPUTE(decoder, ROW_num_f64, given, given));
 }
 

@@ -137,7 +137,7 @@ static void add_parameter(struct ptx_kernel *kernel, const uint32_t words[3], bo
         kernel->parameter_count = ordinal + 1;
         kernel->parameters = arena_take(arena, kernel->parameter_count * sizeof parameter);
     }
-    if (ordinal >= kernel->parameter_count)
+    if (!kernel->parameters || ordinal >= kernel->parameter_count)
         return;
     ((struct ptx_parameter *)kernel->parameters)[ordinal] = parameter;
     if (parameter.offset + parameter.size > kernel->parameter_bytes)
@@ -215,7 +215,10 @@ void cubin_describe(const struct cubin *cubin, struct module *module)
         Elf64_Shdr section = section_at(cubin, index);
         struct slice name = string_at(cubin, cubin->header.e_shstrndx, section.sh_name);
         struct symbol *symbol =
-            slice_starts(name, INFO) ? table_get(module->names, (struct slice){name.start + strlen(INFO), name.length - strlen(INFO)}) : nullptr;
+            slice_starts(name, INFO)
+                ? table_get(module->names,
+                            (struct slice){name.start + strlen(INFO), name.length - strlen(INFO)})
+                : nullptr;
 
         if (symbol && symbol->kind == SYMBOL_KERNEL && !symbol->kernel.has_ptx)
             read_records(&symbol->kernel, contents_of(cubin, section), &module->arena);

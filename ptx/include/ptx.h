@@ -12,8 +12,9 @@
 
 struct ptx_error {
     enum ptx_problem {
-        PTX_BAD_IMAGE = 1, /* the fat binary or the cubin is malformed or too large */
-        PTX_BAD_TEXT,      /* the PTX is */
+        PTX_NO_PROBLEM,
+        PTX_BAD_IMAGE, /* the fat binary or the cubin is malformed or too large */
+        PTX_BAD_TEXT,  /* the PTX is */
     } problem;
     char text[300];
 };
@@ -91,8 +92,8 @@ struct ptx_texture {
 /* What a kernel needs of the device. A caller embeds this in a struct of its own. */
 struct ptx_device {
     /* Finds a window around `address`. Returns PTX_FINISHED, PTX_BAD_ADDRESS or PTX_REFUSED. */
-    enum ptx_state (*find)(struct ptx_device *device, uint64_t address, uint64_t size, enum ptx_use use,
-                           struct ptx_window *window);
+    enum ptx_state (*find)(struct ptx_device *device, uint64_t address, uint64_t size,
+                           enum ptx_use use, struct ptx_window *window);
     uint64_t (*address_of)(struct ptx_device *device, const struct ptx_variable *variable);
     /* The kernel's malloc() and free(). They fail with 0 and with false. */
     uint64_t (*allocate)(struct ptx_device *device, uint64_t size);

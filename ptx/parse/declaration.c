@@ -92,7 +92,9 @@ static void read_qualifier(struct reader *reader, struct declaration *declaratio
         declaration->elements = 2 << vector;
     } else if (slice_among(word, "texref|samplerref|surfref") >= 0) {
         declaration->type = TYPE_b64;
-    } else if (!(declaration->type = type_named(word))) {
+    } else if (type_named(word)) {
+        declaration->type = type_named(word);
+    } else {
         reader_fail(reader, "'.%.*s' is not a type", SLICE_ARGUMENTS(word));
     }
 }

@@ -46,9 +46,11 @@ static u32 nth_set_bit(u32 bits, u32 place, s64 count)
 
     if (!count)
         return place < 32 && bits >> place & 1 ? place : UINT32_MAX;
-    for (; place < 32; place += step)
-        if (bits >> place & 1 && !(count -= step))
+    for (; place < 32; place += step) {
+        count -= bits >> place & 1 ? step : 0;
+        if (!count)
             return place;
+    }
     return UINT32_MAX;
 }
 

@@ -122,6 +122,7 @@ TEMPLATE void move_scattered(const struct op *op, const struct warp *warp, struc
 }
 
 /* The active lanes for which `condition` holds. */
+/* NOLINTBEGIN(bugprone-assignment-in-if-condition,bugprone-inc-dec-in-conditions): it is a loop. */
 #define LANES_WHERE(condition)                                                                     \
     ({                                                                                             \
         alignas(64) s32 flags[LANES];                                                              \
@@ -248,3 +249,4 @@ TEMPLATE bool access_local(const struct op *op, const struct warp *warp, struct 
     }
     return true;
 }
+/* NOLINTEND(bugprone-assignment-in-if-condition,bugprone-inc-dec-in-conditions) */

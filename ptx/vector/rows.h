@@ -42,7 +42,7 @@ TEMPLATE void commit_predicate(const struct op *op, const struct warp *warp, int
 #define UNLESS_TINY(value, doubled)                                                                \
     (flushes && fabsf((f32)(doubled)) < 0x1p-125F ? (value) * 0 : (value))
 
-#define IS_TYPE(type, wanted) _Generic((type)0, wanted: true, default: false)
+#define IS_TYPE(type, wanted) __builtin_types_compatible_p(type, wanted)
 #define FLUSHED_IF(flushes, type, value)                                                           \
     _Generic((type)0, f32: (flushes) ? flushed(value) : (value), default: (type)(value))
 #define FINISHED(type, value)                                                                      \

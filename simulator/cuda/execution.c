@@ -45,7 +45,8 @@ static void mark_outputs(const struct kernel_work *work, const struct ptx_kernel
     uncomputed_mark_reachable(work->parameters, code->parameter_bytes, cause);
     surfaces_mark(work->parameters, code->parameter_bytes, cause);
     for (uint32_t index = 0; index < count; index++) {
-        const struct ptx_variable *variable = (code->has_ptx ? code->variables : module->variables)[index];
+        const struct ptx_variable *variable =
+            (code->has_ptx ? code->variables : module->variables)[index];
         /* The compiler's own, such as the text of a printf(), are never written. */
         uint64_t address = variable->name[0] == '$' || strncmp(variable->name, "__unnamed", 9) == 0
                                ? 0
@@ -99,7 +100,8 @@ static const struct cause *cause_for(enum ptx_state state, const struct kernel *
     if (state == PTX_OUT_OF_BUDGET)
         return budget_refusal(title);
     if (state == PTX_UNSUPPORTED)
-        return cause_of(REASON_INSTRUCTION, "the simulated device cannot run %s, which %s", title, why);
+        return cause_of(REASON_INSTRUCTION, "the simulated device cannot run %s, which %s", title,
+                        why);
     remark_make(REMARK_KERNEL_FAULT, "%s %s, so the context is lost with error %d", title, why,
                 status_for(state));
     loss_begin(view->view.context, status_for(state));
@@ -114,7 +116,8 @@ static const struct cause *cause_for_skipping(struct kernel *kernel)
         return kernel->skipped_for;
     title_of(kernel, title);
     if (!kernel->name)
-        kernel->skipped_for = cause_of(REASON_NO_PTX, "the kernels of a stripped runtime cannot be found; link it shared, or leave the program its symbols");
+        kernel->skipped_for = cause_of(
+            REASON_NO_PTX, "a kernel was launched that the runtime was not seen to register");
     else if (!kernel->code || !kernel->code->has_ptx)
         kernel->skipped_for = cause_of(REASON_NO_PTX, "%s has no PTX", title);
     else
@@ -174,7 +177,8 @@ struct kernel_work *execution_create(const struct kernel *kernel, struct context
     struct kernel_work *work = heap_zeroed(size);
 
     /* After an adoption, any result that the program asks for counts as missed data anyway. */
-    work->work = (struct work){adoption_has_begun() ? nullptr : run, size, VALUE_cudaGraphNodeTypeKernel};
+    work->work =
+        (struct work){adoption_has_begun() ? nullptr : run, size, VALUE_cudaGraphNodeTypeKernel};
     work->kernel = kernel->object.handle;
     work->context = context;
     work->shape = shape;

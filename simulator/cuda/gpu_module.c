@@ -162,7 +162,9 @@ static int load(struct request *request)
 
     if (!argument(request, 0) || !image.bytes)
         return INVALID_VALUE;
-    if (is_file && !(image = gpu_module_read_file(image.bytes)).bytes)
+    if (is_file)
+        image = gpu_module_read_file(image.bytes);
+    if (!image.bytes)
         return STATUS_CUDA_ERROR_FILE_NOT_FOUND;
 
     struct ptx_module *code = executor->load(image.bytes, image.size, CARD_ARCHITECTURE, &err);

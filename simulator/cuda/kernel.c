@@ -38,7 +38,7 @@ struct kernel *kernel_find(const struct request *request, uint64_t handle, int *
     *status = 0;
     if (kernel)
         return kernel;
-    /* A stripped runtime's registrations are not seen, and nor are those before an adoption. */
+    /* A runtime's registrations may not be seen, and those before an adoption never are. */
     if (handle && !object_was_issued(handle) && (!is_driver || adoption_has_begun()))
         return kernel_create(handle, nullptr, nullptr);
     *status = is_driver ? INVALID_HANDLE : STATUS_cudaErrorInvalidDeviceFunction;
@@ -159,7 +159,8 @@ int model_kernel_checked(struct request *request)
 /* The architecture of the code that runs. CUB insists on a true one. */
 static int architecture_of(const struct kernel *kernel)
 {
-    return kernel->code ? (int)kernel->module->code->architecture : CARD_ARCHITECTURE;
+    return kernel->code && kernel->module ? (int)kernel->module->code->architecture
+                                          : CARD_ARCHITECTURE;
 }
 
 static int attribute_of(const struct kernel *kernel, unsigned attribute)

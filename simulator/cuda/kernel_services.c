@@ -22,7 +22,7 @@ static bool may_use(const struct context *context, const struct block *block, en
     if (block->of_graph && !block->storage->charged_bytes)
         return false;
     /* Which devices may use a pool is not kept. */
-    return (use == PTX_READ || !block->is_constant) &&
+    return (use == PTX_READ || !block->storage || !block->storage->is_constant) &&
            (!block->storage || block->owner || block->device == context->device ||
             context->peers >> block->device & 1);
 }
@@ -43,9 +43,10 @@ static enum ptx_state find(struct ptx_device *device, uint64_t address, uint64_t
         struct marks *marks = &block->storage->marks;
 
         if (use == PTX_WRITE && marks->count < MAX_MARKS)
-            marks_set(marks, (struct mark){offset, offset + size, nullptr});
+            storage_mark(block->storage, (struct mark){offset, offset + size, nullptr});
         part = marks_find(marks, offset);
-        view->missing = part.cause || part.end >= offset + size ? part.cause : marks_find(marks, part.end).cause;
+        view->missing = part.cause || part.end >= offset + size ? part.cause
+                                                                : marks_find(marks, part.end).cause;
         if (view->missing)
             return PTX_REFUSED;
     }
@@ -60,7 +61,10 @@ static uint64_t allocate(struct ptx_device *device, uint64_t size)
     struct context *context = ((struct module_view *)device)->context;
     uint64_t limit = context->limits[VALUE_cudaLimitMallocHeapSize];
 
-    if (size > limit || (size = rounded_up(size + !size, HEAP_ALIGNMENT)) + context->heap_bytes > limit)
+    if (size > limit)
+        return 0;
+    size = rounded_up(size + !size, HEAP_ALIGNMENT);
+    if (size + context->heap_bytes > limit)
         return 0;
 
     struct block *block = block_reserve(size, STORAGE_ALIGNMENT, MEMORY_DEVICE, context);
@@ -84,7 +88,8 @@ static bool release(struct ptx_device *, uint64_t address)
     return true;
 }
 
-static enum ptx_state describe_texture(struct ptx_device *, uint64_t handle, struct ptx_texture *texture)
+static enum ptx_state describe_texture(struct ptx_device *, uint64_t handle,
+                                       struct ptx_texture *texture)
 {
     return texture_describe(handle, texture);
 }
@@ -118,5 +123,6 @@ void kernel_output_flush(void)
 struct kernel_view kernel_view(struct gpu_module *module, struct context *context)
 {
     return (struct kernel_view){
-        .view = {{find, variable_address, allocate, release, describe_texture, print}, module, context}};
+        .view = {
+            {find, variable_address, allocate, release, describe_texture, print}, module, context}};
 }

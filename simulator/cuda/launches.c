@@ -74,13 +74,15 @@ static int check_launch(const struct request *request, const struct kernel *kern
         return INVALID_HANDLE;
     if (status)
         return status;
-    if (launch->is_cooperative && volume(launch->shape.grid) > (uint64_t)resident_blocks(kernel, &launch->shape))
+    if (launch->is_cooperative &&
+        volume(launch->shape.grid) > (uint64_t)resident_blocks(kernel, &launch->shape))
         return STATUS_cudaErrorCooperativeLaunchTooLarge;
     /* A kernel is loaded when first launched. */
     return kernel->loaded_on >> device & 1 || storage_has_room(device) ? 0 : OUT_OF_MEMORY;
 }
 
-static bool copy_arguments(unsigned char *to, const struct ptx_kernel *code, const struct launch *launch)
+static bool copy_arguments(unsigned char *to, const struct ptx_kernel *code,
+                           const struct launch *launch)
 {
     const void *buffer = nullptr;
     const size_t *size = nullptr;
@@ -88,7 +90,8 @@ static bool copy_arguments(unsigned char *to, const struct ptx_kernel *code, con
     for (uint32_t index = 0; launch->arguments && index < code->parameter_count; index++) {
         if (!launch->arguments[index])
             return false;
-        memcpy(to + code->parameters[index].offset, launch->arguments[index], code->parameters[index].size);
+        memcpy(to + code->parameters[index].offset, launch->arguments[index],
+               code->parameters[index].size);
     }
     if (launch->arguments || !code->parameter_count)
         return true;
@@ -102,7 +105,8 @@ static bool copy_arguments(unsigned char *to, const struct ptx_kernel *code, con
 /* Gives the launch to the call's stream, or to a node if the call is a graph's. */
 static int submit(struct request *request, const struct kernel *kernel, const struct launch *launch)
 {
-    struct kernel_work *work = execution_create(kernel, request->context, launch->shape, launch->is_cooperative);
+    struct kernel_work *work =
+        execution_create(kernel, request->context, launch->shape, launch->is_cooperative);
     int status;
 
     if (kernel->code && !copy_arguments(work->parameters, kernel->code, launch))
@@ -133,15 +137,18 @@ int model_launch(struct request *request)
 {
     enum function_id function = request_function(request);
     bool is_driver = request_is_driver(request);
-    struct launch launch = {
-        .shape.shared_bytes = least(argument(request, is_driver ? 7 : 4), UINT32_MAX),
-        .arguments = argument_pointer(request, is_driver ? 9 : 3),
-        .extra = argument_pointer(request, 10),
-        .is_cooperative = function == FN_cudaLaunchCooperativeKernel || function == FN_cuLaunchCooperativeKernel};
+    struct launch launch = {.shape.shared_bytes =
+                                least(argument(request, is_driver ? 7 : 4), UINT32_MAX),
+                            .arguments = argument_pointer(request, is_driver ? 9 : 3),
+                            .extra = argument_pointer(request, 10),
+                            .is_cooperative = function == FN_cudaLaunchCooperativeKernel ||
+                                              function == FN_cuLaunchCooperativeKernel};
 
     if (is_driver) {
-        launch.shape.grid = (struct dimensions){argument(request, 1), argument(request, 2), argument(request, 3)};
-        launch.shape.block = (struct dimensions){argument(request, 4), argument(request, 5), argument(request, 6)};
+        launch.shape.grid =
+            (struct dimensions){argument(request, 1), argument(request, 2), argument(request, 3)};
+        launch.shape.block =
+            (struct dimensions){argument(request, 4), argument(request, 5), argument(request, 6)};
     } else {
         memcpy(&launch.shape.grid, call_bytes(request->call, 1), sizeof launch.shape.grid);
         memcpy(&launch.shape.block, call_bytes(request->call, 2), sizeof launch.shape.block);
@@ -156,7 +163,8 @@ int model_launch_configured(struct request *request)
     if (!config)
         return capture_fail(request->stream, INVALID_VALUE);
 
-    struct launch launch = {config->shape, argument_pointer(request, 2), argument_pointer(request, 3), false};
+    struct launch launch = {config->shape, argument_pointer(request, 2),
+                            argument_pointer(request, 3), false};
 
     for (uint32_t index = 0; config->attributes && index < config->attribute_count; index++)
         if (config->attributes[index].id == ATTRIBUTE_COOPERATIVE)
@@ -175,12 +183,16 @@ int model_kernel_node(struct request *request)
 
     bool has_kernel = !node->function && request_is_driver(request) &&
                       request_parameter(request, index)->pointee_size >= sizeof *node;
-    const struct kernel *kernel = kernel_find_prepared(request, has_kernel ? node->kernel : node->function, &status);
+    const struct kernel *kernel =
+        kernel_find_prepared(request, has_kernel ? node->kernel : node->function, &status);
 
-    if (kernel)
-        status = check_shape(request, kernel, &node->shape);
+    if (!kernel)
+        return status;
+    status = check_shape(request, kernel, &node->shape);
     request->context = request->thread->context ? request->thread->context : context_primary(0);
-    return status ? status : submit(request, kernel, &(struct launch){node->shape, node->arguments, node->extra, false});
+    return status ? status
+                  : submit(request, kernel,
+                           &(struct launch){node->shape, node->arguments, node->extra, false});
 }
 
 static struct legacy_launch *legacy_launch_of(const struct request *request, int *status)
@@ -204,7 +216,8 @@ int model_legacy_setting(struct request *request)
     if (!legacy)
         return status;
     if (function == FN_cuFuncSetBlockShape) {
-        legacy->shape.block = (struct dimensions){first, argument(request, 2), argument(request, 3)};
+        legacy->shape.block =
+            (struct dimensions){first, argument(request, 2), argument(request, 3)};
     } else if (function == FN_cuFuncSetSharedSize) {
         legacy->shape.shared_bytes = first;
     } else if (function == FN_cuParamSetSize) {
@@ -230,8 +243,10 @@ int model_legacy_launch(struct request *request)
     if (!legacy)
         return status;
 
-    void *const extra[] = {(void *)EXTRA_BUFFER, legacy->parameters, (void *)EXTRA_BUFFER_SIZE, &legacy->size, nullptr};
+    void *const extra[] = {(void *)EXTRA_BUFFER, legacy->parameters, (void *)EXTRA_BUFFER_SIZE,
+                           &legacy->size, nullptr};
 
-    legacy->shape.grid = (struct dimensions){has_grid ? argument(request, 1) : 1, has_grid ? argument(request, 2) : 1, 1};
+    legacy->shape.grid = (struct dimensions){has_grid ? argument(request, 1) : 1,
+                                             has_grid ? argument(request, 2) : 1, 1};
     return start(request, argument(request, 0), &(struct launch){legacy->shape, .extra = extra});
 }

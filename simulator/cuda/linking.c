@@ -48,7 +48,9 @@ int model_link_add(struct request *request)
         return link ? INVALID_VALUE : INVALID_HANDLE;
     if (type == INPUT_OBJECT || type >= INPUT_NVVM)
         return UNMODELLED;
-    if (is_file && !(input = gpu_module_read_file(input.bytes)).bytes)
+    if (is_file)
+        input = gpu_module_read_file(input.bytes);
+    if (!input.bytes)
         return STATUS_CUDA_ERROR_FILE_NOT_FOUND;
 
     /* A call of a library's function is announced when a kernel reaches it. */
@@ -85,7 +87,8 @@ int model_link_destroy(struct request *request)
 }
 
 /* Adds one of NVRTC's outputs for `program` to `image`. */
-static bool join_output(struct ptx_bytes *image, void *program, const char *sizer, const char *getter)
+static bool join_output(struct ptx_bytes *image, void *program, const char *sizer,
+                        const char *getter)
 {
     int (*get_size)(void *, size_t *) = companion_vendor_function("libnvrtc.so", sizer);
     int (*get)(void *, void *) = companion_vendor_function("libnvrtc.so", getter);
@@ -103,7 +106,8 @@ static bool join_output(struct ptx_bytes *image, void *program, const char *size
     return is_joined;
 }
 
-/* Most programs ask NVRTC for a cubin, and many cache it. So the cubin is given its PTX to carry. */
+/* Most programs ask NVRTC for a cubin, and many cache it. So the cubin is given its PTX to carry.
+ */
 int model_compiled_cubin(struct request *request)
 {
     void *program = argument_pointer(request, 0);

@@ -19,7 +19,8 @@ static void set_format(struct ptx_texture *layout, struct channel_format format)
 
     while (channels < 4 && format.bits[channels] == bits)
         channels++;
-    if ((bits != 8 && bits != 16 && bits != 32) || channels == 3 || (unsigned)format.kind > PTX_FLOATING)
+    if ((bits != 8 && bits != 16 && bits != 32) || channels == 3 ||
+        (unsigned)format.kind > PTX_FLOATING)
         return;
     layout->channels = channels;
     layout->channel_bytes = bits / 8;
@@ -37,9 +38,9 @@ static int read_resource(const struct request *request, struct ptx_texture *layo
     if (runtime->type == OF_ARRAY && array) {
         struct region region = array_region(runtime->address);
 
-        *layout = (struct ptx_texture){region.address, region.pitch,
-                                       .size = {array->extent.width, region.rows,
-                                                array->extent.depth + !array->extent.depth}};
+        *layout = (struct ptx_texture){
+            region.address, region.pitch,
+            .size = {array->extent.width, region.rows, array->extent.depth + !array->extent.depth}};
         set_format(layout, array->format);
         return 0;
     }
@@ -48,7 +49,8 @@ static int read_resource(const struct request *request, struct ptx_texture *layo
     *layout = (struct ptx_texture){runtime->address, sizes[2], .size = {sizes[0], sizes[1], 1}};
     set_format(layout, is_driver ? array_format_from(driver->format) : runtime->format);
     if (runtime->type == OF_LINEAR) {
-        layout->size[0] = layout->channels ? sizes[0] / layout->channels / layout->channel_bytes : 1;
+        layout->size[0] =
+            layout->channels ? sizes[0] / layout->channels / layout->channel_bytes : 1;
         layout->size[1] = 1;
         layout->edges[0] = PTX_BORDER;
     }
@@ -62,7 +64,8 @@ static void read_sampling(const struct request *request, struct ptx_texture *lay
     bool is_driver = request_is_driver(request);
     bool is_linear = layout->edges[0] == PTX_BORDER;
 
-    layout->has_unit_values = is_driver ? !(driver->flags & READS_INTEGERS) : runtime->has_unit_values;
+    layout->has_unit_values =
+        is_driver ? !(driver->flags & READS_INTEGERS) : runtime->has_unit_values;
     /* A view may give the bytes another format. */
     if ((is_driver ? driver->flags & SRGB : runtime->is_srgb) || argument(request, 3))
         layout->channels = 0;
@@ -71,7 +74,8 @@ static void read_sampling(const struct request *request, struct ptx_texture *lay
     for (int axis = 0; axis < 3; axis++)
         layout->edges[axis] = runtime->edges[axis] & PTX_BORDER;
     layout->interpolates = runtime->interpolates;
-    layout->has_unit_coordinates = is_driver ? driver->flags & UNIT_COORDINATES : runtime->has_unit_coordinates;
+    layout->has_unit_coordinates =
+        is_driver ? driver->flags & UNIT_COORDINATES : runtime->has_unit_coordinates;
     memcpy(layout->border, is_driver ? driver->border : runtime->border, sizeof layout->border);
 }
 
@@ -80,7 +84,8 @@ int model_texture_create(struct request *request)
     enum resource_kind kind = call_function(request->call)->acquires;
     struct ptx_texture layout;
 
-    if (!argument(request, 0) || !argument(request, 1) || (kind == RESOURCE_TEXTURE && !argument(request, 2)))
+    if (!argument(request, 0) || !argument(request, 1) ||
+        (kind == RESOURCE_TEXTURE && !argument(request, 2)))
         return INVALID_VALUE;
 
     int status = read_resource(request, &layout);
@@ -100,7 +105,9 @@ enum ptx_state texture_describe(uint64_t handle, struct ptx_texture *layout)
 {
     const struct texture *texture = object_find(handle, RESOURCE_TEXTURE);
 
-    if (!texture && !(texture = object_find(handle, RESOURCE_SURFACE)))
+    if (!texture)
+        texture = object_find(handle, RESOURCE_SURFACE);
+    if (!texture)
         return PTX_BAD_ADDRESS;
     *layout = texture->layout;
     return layout->channels ? PTX_FINISHED : PTX_UNSUPPORTED;
@@ -110,7 +117,8 @@ void surfaces_mark(const void *words, size_t size, const struct cause *cause)
 {
     for (size_t index = 0; index < size / sizeof(uint64_t); index++) {
         uint64_t word = ((const uint64_t *)words)[index];
-        const struct texture *surface = object_was_issued(word) ? object_find(word, RESOURCE_SURFACE) : nullptr;
+        const struct texture *surface =
+            object_was_issued(word) ? object_find(word, RESOURCE_SURFACE) : nullptr;
 
         if (surface)
             uncomputed_mark_reachable(&surface->layout.address, sizeof word, cause);

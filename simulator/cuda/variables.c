@@ -41,7 +41,7 @@ static struct block *place(const struct module_view *view, const struct ptx_vari
     if (!block)
         monitor_give_up("addresses");
     block->storage = storage_create(view->context->device, size);
-    block->is_constant = variable->is_constant;
+    block->storage->is_constant = variable->is_constant;
     return block;
 }
 

@@ -13,7 +13,7 @@ constexpr int LOWEST_HOST_ADDRESS = 1 << 16;
 
 static void *blocks;
 static void *mappings;
-static unsigned managed_count;
+static unsigned managed_count, host_count;
 static uint64_t lowest = UINT64_MAX, highest; /* of all the addresses that blocks have had */
 
 /* Device addresses are dealt out round this ring, so that a freed one stays invalid for long. */
@@ -68,6 +68,7 @@ struct block *block_create_at(uint64_t address, uint64_t size, enum memory_kind 
     lowest = least(lowest, address);
     highest = address + size > highest ? address + size : highest;
     managed_count += kind == MEMORY_MANAGED;
+    host_count += kind < MEMORY_DEVICE;
     return block;
 }
 
@@ -154,6 +155,7 @@ void block_destroy(struct block *block)
     if ((block->kind == MEMORY_PINNED || block->kind == MEMORY_MANAGED) && !block->adopted)
         munmap((void *)(uintptr_t)block->address, block->size);
     managed_count -= block->kind == MEMORY_MANAGED;
+    host_count -= block->kind < MEMORY_DEVICE;
     free(block);
 }
 
@@ -172,15 +174,9 @@ bool block_may_hold(uint64_t address)
     return address >= lowest && address <= highest;
 }
 
-static void list_node(const void *node, VISIT visit, void *addresses)
+bool block_any_on_host(void)
 {
-    if (visit == postorder || visit == leaf)
-        handle_list_append(addresses, (*(struct block *const *)node)->address);
-}
-
-void block_list_all(struct handle_list *addresses)
-{
-    twalk_r(blocks, list_node, addresses);
+    return host_count > 0;
 }
 
 unsigned char *block_contents(const struct block *block)
@@ -197,7 +193,8 @@ struct block *block_find(uint64_t address)
 
 uint64_t block_padded_size(const struct block *block)
 {
-    return block->kind == MEMORY_REGISTERED ? block->size : rounded_up(block->size, STORAGE_ALIGNMENT);
+    return block->kind == MEMORY_REGISTERED ? block->size
+                                            : rounded_up(block->size, STORAGE_ALIGNMENT);
 }
 
 struct block *block_find_padded(uint64_t address)

@@ -31,11 +31,11 @@ struct block {
     bool adopted;            /* the address is not ours to unmap */
     bool is_held;            /* part of a variable or an array, so not the program's to free */
     bool of_graph;           /* allocated anew at each launch of a graph */
-    bool of_heap; /* a kernel's malloc() made it */
+    bool of_heap;            /* a kernel's malloc() made it */
     bool has_release_node;
     bool is_freed;      /* its release is queued on a stream, or its graph has freed it */
     bool is_accessible; /* for mapped memory */
-    bool is_constant;   /* kernels cannot write it */
+
     uint64_t last_search, last_visit; /* by the walk that marks what nothing computed */
     LIST_ENTRY(block) in_context;
 };
@@ -71,8 +71,8 @@ struct block *block_find_padded(uint64_t address);
 /* A quick test that rules out most numbers. */
 bool block_may_hold(uint64_t address);
 
-/* Appends the address of every block but the mappings. */
-void block_list_all(struct handle_list *addresses);
+/* Whether there is any registered, pinned or managed memory. */
+bool block_any_on_host(void);
 
 /* Where its bytes are in the host's memory. */
 unsigned char *block_contents(const struct block *block);

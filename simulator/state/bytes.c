@@ -40,8 +40,7 @@ static const struct cause *cut_at_mark(struct piece *piece)
 static void set_cause(struct piece piece, const struct cause *cause)
 {
     if (piece.storage)
-        marks_set(&piece.storage->marks,
-                  (struct mark){piece.offset, piece.offset + piece.size, cause});
+        storage_mark(piece.storage, (struct mark){piece.offset, piece.offset + piece.size, cause});
 }
 
 static bool is_blank(struct piece piece)

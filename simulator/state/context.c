@@ -81,7 +81,8 @@ int context_require_driver(const struct request *request)
 static struct context *context_of_stream(const struct request *request)
 {
     int index = request_find(request, RESOURCE_STREAM);
-    const struct object *stream = index < 0 ? nullptr : object_find(argument(request, index), RESOURCE_STREAM);
+    const struct object *stream =
+        index < 0 ? nullptr : object_find(argument(request, index), RESOURCE_STREAM);
 
     return stream ? stream->context : nullptr;
 }
@@ -101,7 +102,9 @@ int context_require(struct request *request)
 
     if (!request_is_driver(request) && (!context || context->is_primary))
         context = request->thread->context = context_activate(context ? context->device : 0);
-    if (!context && !(context = context_of_stream(request)))
+    if (!context)
+        context = context_of_stream(request);
+    if (!context)
         return INVALID_CONTEXT;
     request->context = context;
     return context->is_active ? 0 : STATUS_CUDA_ERROR_CONTEXT_IS_DESTROYED;

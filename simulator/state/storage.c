@@ -12,6 +12,33 @@ constexpr int PAGED_BYTES = 128 << 10;
 
 static uint64_t taken_bytes[SIMULATOR_MAX_DEVICES];
 
+static LIST_HEAD(, storage) unmarked;
+
+static void set_listed(struct storage *storage, bool is_listed)
+{
+    if (is_listed && !storage->is_listed)
+        LIST_INSERT_HEAD(&unmarked, storage, in_list);
+    if (!is_listed && storage->is_listed)
+        LIST_REMOVE(storage, in_list);
+    storage->is_listed = is_listed;
+}
+
+void storage_mark(struct storage *storage, struct mark mark)
+{
+    marks_set(&storage->marks, mark);
+    if (!mark.cause)
+        set_listed(storage, true);
+}
+
+struct storage *storage_take_unmarked(void)
+{
+    struct storage *storage = LIST_FIRST(&unmarked);
+
+    if (storage)
+        set_listed(storage, false);
+    return storage;
+}
+
 uint64_t storage_free_bytes(int device)
 {
     return STORAGE_DEVICE_BYTES - STORAGE_CONTEXT_BYTES - taken_bytes[device];
@@ -22,6 +49,7 @@ struct storage *storage_create(int device, uint64_t size)
     struct storage *storage = heap_zeroed(sizeof *storage);
 
     *storage = (struct storage){.size = size, .holders = 1, .device = device};
+    set_listed(storage, true);
     return storage;
 }
 
@@ -53,7 +81,7 @@ void storage_discharge(struct storage *storage)
 {
     taken_bytes[storage->device] -= storage->charged_bytes;
     storage->charged_bytes = 0;
-    marks_set(&storage->marks, (struct mark){.end = UINT64_MAX});
+    storage_mark(storage, (struct mark){.end = UINT64_MAX});
     handle_list_clear(&storage->targets);
     make_blank(storage);
 }
@@ -63,6 +91,7 @@ void storage_release(struct storage *storage)
     if (--storage->holders > 0)
         return;
     storage_discharge(storage);
+    set_listed(storage, false);
     free(storage);
 }
 

@@ -5,6 +5,7 @@
 
 #include "state/handle_list.h"
 #include "state/marks.h"
+#include <sys/queue.h>
 
 /* An H100's memory, and how much of it a context takes. */
 #define STORAGE_DEVICE_BYTES 85017493504ULL
@@ -21,6 +22,9 @@ struct storage {
     int device;
     struct marks marks;
     struct handle_list targets; /* the blocks that its marked parts pointed into */
+    bool is_constant;           /* kernels cannot write it */
+    bool is_listed;             /* as one that may have a part with no mark */
+    LIST_ENTRY(storage) in_list;
 };
 
 static inline uint64_t rounded_up(uint64_t size, uint64_t multiple)
@@ -51,6 +55,13 @@ void storage_release(struct storage *storage);
 unsigned char *storage_bytes(struct storage *storage);
 
 void storage_clear(struct storage *storage, uint64_t offset, uint64_t size);
+
+/* Gives a range that cause, or none. */
+void storage_mark(struct storage *storage, struct mark mark);
+
+/* A storage that has been made, or has lost a mark, since this last returned it. NULL if none has.
+ */
+struct storage *storage_take_unmarked(void);
 
 /* Private zeroed pages that cost nothing until touched, or NULL. */
 void *storage_map_pages(uint64_t size);

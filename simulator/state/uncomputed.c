@@ -121,7 +121,7 @@ static void mark_block(const struct block *block, const struct cause *cause,
                          least(block->size, HOST_SEARCH_BYTES), waiting);
         return;
     }
-    if (block->is_constant) {
+    if (block->storage->is_constant) {
         if (block->storage->bytes)
             find_targets(block->storage->bytes, block->size, waiting);
         return;
@@ -165,10 +165,11 @@ void uncomputed_mark_reachable(const void *bytes, size_t size, const struct caus
 
 void uncomputed_mark_all(const struct cause *cause)
 {
-    struct handle_list waiting = {};
-
     if (adoption_has_begun())
         return;
-    block_list_all(&waiting);
-    mark_each(&waiting, cause);
+    if (block_any_on_host())
+        uncomputed_announce_left(cause);
+    for (struct storage *storage; (storage = storage_take_unmarked());)
+        if (!storage->is_constant)
+            mark_storage(storage, cause);
 }

@@ -93,6 +93,19 @@ def test_what_nothing_computed_reads_as_zeros_and_is_announced_once(
     assert cause in notices[0]
 
 
+def test_the_kernels_of_a_stripped_program_run(product, tmp_path):
+    stripped = tmp_path / "stripped"
+    assert product.start("strip", "-o", stripped, product.program("kernels")).returncode == 0
+    result = product.gpufault("run", *SIMULATED, "--", stripped, "results")
+    assert result.stdout.startswith("apart -1\ncopied 7\n"), result.stderr
+
+
+def test_an_unknown_kernel_may_have_written_anything(run):
+    result = run("kernels", "unregistered_kernel")
+    assert result.stdout == "filled 7\nafter 0\n" * 2 + "passed\n"
+    assert "not seen to register" in result.stderr
+
+
 @pytest.mark.parametrize("budget", ["lots", "0", "-1", "nan"])
 def test_a_bad_budget_is_refused(run, budget):
     result = run("kernels", "results", env={"FAULT_KERNEL_BUDGET": budget})
@@ -101,10 +114,10 @@ def test_a_bad_budget_is_refused(run, budget):
 
 
 @pytest.mark.parametrize("engine", ["restart", "fork"])
-def test_a_failed_allocation_that_only_a_kernel_uses_shows(product, sweep, engine):
+def test_a_failed_allocation_that_only_a_kernel_uses_is_found(product, sweep, engine):
     flags = [*SIMULATED, "--only", "cudaMalloc", "--engine", engine]
     unchecked = sweep(product.program("kernels"), "unchecked_allocation", flags=flags)
-    assert "not (cudaDeviceSynchronize())" in unchecked.trials[0]["output"]
+    assert unchecked.status == 1, unchecked.text
     sweep(product.program("kernels"), "checked_allocation", flags=flags).assert_clean()
 
 

@@ -136,6 +136,18 @@ SCENARIO(endless_kernel)
     show_results_of(never_end);
 }
 
+SCENARIO(unregistered_kernel)
+{
+    int *values = device_ints();
+
+    for (int round = 0; round < 2; round++) {
+        fill<<<1, 32>>>(values, 7);
+        show_first("filled", values);
+        CHECK(cudaLaunchKernel((void *)show_statuses, 1, 1, nullptr));
+        show_first("after", values);
+    }
+}
+
 SCENARIO(unchecked_allocation)
 {
     int *values;

@@ -1,5 +1,6 @@
 #include "calling.h"
 #include "catalog_layouts.h"
+#include "state/context.h"
 
 #include <stdlib.h>
 
@@ -126,6 +127,9 @@ START_TEST(no_call_crashes_on_wrong_handles_and_null_pointers)
         for (unsigned index = 0; index < symbol->parameter_count; index++)
             arguments[index] = any_value(handles, 12, symbol_parameter(symbol, index));
         answered += answer_to(symbol, arguments, &result) == SIMULATOR_ANSWERED && !result;
+        /* A bad matrix loses the context, and later calls would not reach their models. */
+        for (int device = 0; device < 2; device++)
+            context_primary(device)->failure = 0;
     }
     ck_assert_uint_gt(answered, 500);
 }
