@@ -109,6 +109,10 @@ bool deadlock_holds(const char *folder, const struct recordings *recordings, con
         pid_t pid = g_array_index(pids, pid_t, index);
         const struct recording *recording = recordings_process(recordings, pid);
 
+        /* torchrun asks how many devices there are, and is a launcher all the same. */
+        if (recording && recording->header->needed_calls == 0 &&
+            g_hash_table_contains(launchers, GINT_TO_POINTER(pid)))
+            continue;
         if (recording && waits_for_ranks(recording))
             a_rank_waits = true;
         else if (deadlock_is_asleep(folder, pid))
