@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 GPUFAULT = Path(sys.argv[1], "bin/gpufault")
-TRAIN = [sys.executable, ROOT / "examples/18_pytorch/train.py"]
+TRAIN: list[str | Path] = [sys.executable, ROOT / "examples/18_pytorch/train.py"]
 STEP = ROOT / "bench/calls/training_step.py"
 ROUNDS = 3
 

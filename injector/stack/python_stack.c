@@ -23,9 +23,14 @@ static struct {
 /* Tries `text`, and what follows each `separator` in it. */
 static bool matches_end(const char *glob, const char *text, char separator, int flags)
 {
-    for (const char *rest = text; fnmatch(glob, rest, flags) != 0; rest++)
-        if (!(rest = strchr(rest, separator)))
+    const char *rest = text;
+
+    while (fnmatch(glob, rest, flags) != 0) {
+        rest = strchr(rest, separator);
+        if (!rest)
             return false;
+        rest++;
+    }
     return true;
 }
 
@@ -105,12 +110,27 @@ static bool merge_frame(const struct unwound_frame *frame, void *data)
     return ++merge->native_count > STACK_LIMIT - PYTHON_LIMIT || merge_visit(merge, frame);
 }
 
+static bool find_signal(const struct unwound_frame *frame, void *is_found)
+{
+    *(bool *)is_found = frame->exact;
+    return !frame->exact;
+}
+
+/* A crash or a hang after the script has ended is not at the script's last line. */
+static bool is_in_signal_handler(void)
+{
+    bool is_found = false;
+
+    unwind_stack(find_signal, &is_found);
+    return is_found;
+}
+
 void python_stack_unwind(bool (*visit)(const struct unwound_frame *frame, void *data), void *data)
 {
     struct merge merge = {.visit = visit, .data = data};
 
     merge.depth = python_frames_read(merge.addresses, PYTHON_LIMIT);
-    if (merge.depth == 0) {
+    if (merge.depth == 0 && last_ending.depth > 0 && !is_in_signal_handler()) {
         merge.depth = last_ending.depth;
         memcpy(merge.addresses, last_ending.addresses, sizeof merge.addresses);
     }

@@ -16,8 +16,8 @@ bool python_stack_is_at(const char *file, unsigned line);
 /* Changes when one of the user's own functions has moved to another line. */
 uint64_t python_stack_position(void);
 
-/* As unwind_stack(), with the Python frames in place of the interpreter's own. While the process
- * ends, they are those that gf_note_python_ending() was given. May be used in a signal handler. */
+/* As unwind_stack(), with the Python frames in place of the interpreter's own. In exit(),
+ * they are those that gf_note_python_ending() was given. May be used in a signal handler. */
 void python_stack_unwind(bool (*visit)(const struct unwound_frame *frame, void *data), void *data);
 
 /* The same for return addresses, innermost first. Writes at most STACK_LIMIT to `merged`, and

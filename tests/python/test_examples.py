@@ -24,13 +24,17 @@ def example(request):
 
 @pytest.fixture
 def sweep_example(product, sweep, tmp_path, example):
-    command, flags = [sys.executable], []
-    if example == "two_ranks":
-        command += ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-        command += ["--nproc-per-node=2"]
-        flags += ["--device=sim:2"]
-    command.append(product.source / f"examples/18_pytorch/{example}.py")
-    return lambda *words: sweep(*command, *words, flags=flags, cwd=tmp_path, env=LOOPBACK)
+    def run(*words):
+        command, flags = [sys.executable], []
+        if example == "two_ranks":
+            command += ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+            command += ["--nproc-per-node=2"]
+            # Each trial starts three interpreters, so only the fixed twin gets every fault.
+            flags += ["--device=sim:2", *([] if words else ["--only=@alloc"])]
+        script = product.source / f"examples/18_pytorch/{example}.py"
+        return sweep(*command, script, *words, flags=flags, cwd=tmp_path, env=LOOPBACK, timeout=900)
+
+    return run
 
 
 def test_bug_is_found_at_its_line(sweep_example, example):
