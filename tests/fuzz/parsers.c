@@ -4,9 +4,12 @@
 #include "model/json.h"
 #include "recording/replay.h"
 #include "report/accepted.h"
+#include "report/accepted_file.h"
 #include "spec.h"
 #include "survey.h"
 #include "symbol_table.h"
+#include <sys/mman.h>
+#include <unistd.h>
 
 static struct error err;
 
@@ -49,8 +52,12 @@ int fuzz_report(const char *bytes, size_t size)
     struct sweep *sweep = json ? sweep_from_json(json, &err) : nullptr;
 
     if (sweep) {
-        json_decref(accepted_collect(sweep, nullptr));
-        json_decref(sweep_to_json(sweep));
+        FILE *nowhere = fopen("/dev/null", "w");
+        unsigned fixed;
+
+        json_decref(accepted_collect(sweep, nullptr, &fixed));
+        sweep_write_json(nowhere, sweep, nullptr);
+        fclose(nowhere);
         sweep_free(sweep);
     }
     json_decref(json);
@@ -59,9 +66,12 @@ int fuzz_report(const char *bytes, size_t size)
 
 int fuzz_accepted(const char *bytes, size_t size)
 {
-    g_autofree char *text = g_strndup(bytes, size);
-    json_t *entries = accepted_parse(text, &err);
+    int file = memfd_create("accepted", 0);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    json_t *entries = write(file, bytes, size) >= 0 ? accepted_load(path, &err) : nullptr;
     struct sweep *sweep = sweep_new();
+
+    close(file);
 
     if (entries)
         accepted_mark(entries, sweep);
