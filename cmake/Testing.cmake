@@ -7,6 +7,8 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
 enable_language(CXX CUDA)
+# nvcc's host compiler may be older than CXX, whose objects must not be linked with its libstdc++.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc[0-9]*(/|$)")
 enable_testing()
 
 find_package(CUDAToolkit REQUIRED)

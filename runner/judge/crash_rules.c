@@ -95,12 +95,26 @@ static bool is_crash_signal(int signal)
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
 }
 
+/* On a package's own thread, or as the interpreter shuts down. */
+static bool crashed_beside_script(const struct evidence *evidence, const struct recording *process,
+                                  const struct stack_record *stack)
+{
+    g_autoptr(GPtrArray) named = name_stack(evidence, process, stack);
+    const struct frame *own = stack_user_frame(named);
+
+    return own && own->foreign &&
+           is_made_for_script(evidence, evidence->lead->process, evidence->lead->site);
+}
+
 /* A status that nobody read is the cause of what follows. One that was read leaves the crash. */
 static bool report_crash(struct evidence *evidence, const struct recording *process,
                          const char *what)
 {
     const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
-    struct finding *finding = accuse(evidence, nullptr, FINDING_CRASHED, "%s", what);
+    const char *excuse = stack && crashed_beside_script(evidence, process, stack)
+                             ? "it happened in a Python package, outside any call from your code"
+                             : nullptr;
+    struct finding *finding = accuse(evidence, excuse, FINDING_CRASHED, "%s", what);
 
     if (stack) {
         struct location *location =
@@ -209,13 +223,16 @@ static bool report_termination(struct evidence *evidence, const struct recording
     while (frame && named->pdata[0] != frame)
         g_ptr_array_remove_index(named, 0);
 
+    /* The user's own deleter must not throw, though the function that forbids it is a library's. */
+    bool is_own_throw = foreign_name(named) && !foreign_name(evidence->trial->stack);
     struct finding *finding =
-        accuse(evidence, excuse_if_foreign(named), FINDING_TERMINATED,
+        accuse(evidence, is_own_throw ? nullptr : excuse_if_foreign(named), FINDING_TERMINATED,
                "an exception reached %s, which %s, so std::terminate ended the program", name,
                strstr(name, "::~") ? "is a destructor"
                : is_alone          ? "is noexcept"
                                    : "is noexcept or has such code inlined");
-    finding_add_location(finding, named, "no exception may leave this frame")->is_cause = true;
+    finding_add_location(finding, named, "no exception may leave this frame")->is_cause =
+        !is_own_throw;
     decide(evidence, VERDICT_TERMINATED, "std::terminate was called");
     return true;
 }

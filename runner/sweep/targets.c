@@ -32,24 +32,35 @@ static uint64_t hash_frame(uint64_t hash, const struct frame *frame)
                      frame->file ? (uint64_t)frame->line : frame->offset);
 }
 
-/* The lines from the call out to the test that it serves. What a test does with a failure is not
- * what is being tested, and neither is which of a package's calls failed for a line of Python. */
+static const char *file_of_test(const GPtrArray *stack)
+{
+    for (unsigned index = 0; index < stack->len; index++)
+        if (frame_is_test_body(stack->pdata[index]))
+            return ((const struct frame *)stack->pdata[index])->file;
+    return nullptr;
+}
+
+/* The lines from the call out to the test that it serves, or a helper in the test's file. What a
+ * test does with a failure is not what is being tested, and neither is which of a package's calls
+ * failed for a line of Python. */
 static uint64_t path_of(const struct target *target)
 {
     uint64_t path = target->is_scripted ? 0 : hash_text(0, function_name(target->function));
-    bool has_own = false;
+    const char *test_file = file_of_test(target->stack);
+    bool has_own = false, has_other_file = false;
 
     for (unsigned index = 0; index < target->stack->len; index++) {
         const struct frame *frame = target->stack->pdata[index];
         bool is_test = frame_is_test_body(frame);
 
-        if (is_test && has_own)
+        if ((is_test && has_own) || (test_file && frame->file == test_file && has_other_file))
             break;
         if (!frame_is_installed(frame) || (index == 0 && !target->is_scripted))
             path = hash_frame(path, frame);
         if (is_test)
             break;
         has_own |= !frame_is_installed(frame);
+        has_other_file |= !frame_is_installed(frame) && frame->file != test_file;
     }
     return target->is_scripted ? path : hash_step(path, (uint64_t)target->rank);
 }
