@@ -85,6 +85,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 def _is_to_be_swept(item: pytest.Item) -> bool:
     if os.environ.get("FAULT_RECORD") or item.config.pluginmanager.has_plugin(trial.PLUGIN_NAME):
         return False  # this process is being swept, or repeats a finding
+    if getattr(item, "_excinfo", None):
+        return False  # a unittest.TestCase that failed or was skipped, which raises nothing
     if item.get_closest_marker("gpufault_sweep"):
         return True
     has_calls = CALLS_BEFORE in item.stash and _calls() != item.stash[CALLS_BEFORE]

@@ -45,6 +45,9 @@ def _pytest_command(item: pytest.Item) -> list[str]:
         f"{trial.TEST_VARIABLE}={item.nodeid}",
         *[sys.executable, "-m", "pytest", "--capture=no"],
         *(["--no-cov"] if plugins.has_plugin("_cov") else []),
+        # pytest takes these from the arguments that name existing paths, which may be more by now.
+        f"--rootdir={item.config.rootpath}",
+        *([f"--config-file={item.config.inipath}"] if item.config.inipath else []),
         *map(str, item.config.invocation_params.args),
     ]
 

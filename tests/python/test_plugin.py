@@ -66,11 +66,24 @@ def test_each_test_is_judged_by_itself(run_pytest, write, tmp_path, flags):
     assert 'tests="5"' in (tmp_path / "all.xml").read_text()
 
 
-def test_marker_sweeps_one_test(run_pytest, write):
+def test_marker_sweeps_one_test(run_pytest, write, tmp_path_factory):
     write("test_suite.py", SUITE.format(marker="@pytest.mark.gpufault_sweep('--quick')"))
-    ran = run_pytest()
+    ran = run_pytest("test_suite.py", "--gpufault-reports", tmp_path_factory.mktemp("out") / "new")
     assert outcomes(ran)["test_crashes"] == "FAILED", ran.stdout
     assert "swept 1 of the tests, in 1 trials" in ran.stdout
+
+
+def test_failed_unittest_is_not_swept(run_pytest, write):
+    source = """
+        import runtime, unittest
+
+        class Test(unittest.TestCase):
+            def test_fails(self):
+                self.assertTrue(runtime.allocate())
+    """
+    write("test_suite.py", source)
+    ran = run_pytest("--gpufault-sweep")
+    assert (ran.returncode, "swept" in ran.stdout) == (1, False), ran.stdout
 
 
 def test_sweep_of_nothing_is_no_pass(run_pytest, write):
