@@ -112,10 +112,12 @@ int model_recurrent_weights(struct request *request)
     monitor_leave();
 
     int status = read_network(request, &network);
+    bool is_size = request_function(request) == FN_cudnnGetRNNWeightSpaceSize;
 
-    if (!status && request_function(request) == FN_cudnnGetRNNWeightSpaceSize)
-        status = reply(request, 2, locate(&network, -1, 0, false).offset_bytes);
-    else if (!status && !(status = describe(request, &network, MATRIX)))
+    if (!status)
+        status = is_size ? reply(request, 2, locate(&network, -1, 0, false).offset_bytes)
+                         : describe(request, &network, MATRIX);
+    if (!status && !is_size)
         status = describe(request, &network, BIAS);
     monitor_enter();
     return status;
