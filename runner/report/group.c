@@ -66,15 +66,47 @@ static const struct finding *root_of(struct sighting sighting, const GPtrArray *
     return sighting.finding;
 }
 
+/* The name of the macro or function that the failed call's line hands its status to, or NULL. */
+static char *checker_of(const struct trial *trial)
+{
+    const struct frame *frame = stack_user_frame(trial->stack);
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^\\s*(?!(?:if|while|switch|return)\\b)(\\w+)\\s*\\(\\s*(?:cu|nccl|nvrtc)\\w+\\s*\\(",
+        frame && frame->source ? frame->source : "", G_REGEX_RAW, 0);
+
+    return parts[0] && parts[1] ? g_strdup(parts[1]) : nullptr;
+}
+
+/* The checkers that read a status and let the program go on. Each has one fix for all its uses. */
+static GHashTable *lenient_checkers(const struct sweep *sweep)
+{
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+
+    for (unsigned t = 0; t < sweep->trials->len; t++) {
+        const struct trial *trial = sweep->trials->pdata[t];
+        char *name = trial->findings->len > 0 && g_strcmp0(trial->rule, "went-on") == 0
+                         ? checker_of(trial)
+                         : nullptr;
+
+        if (name)
+            g_hash_table_add(names, name);
+    }
+    return names;
+}
+
 /* One line may be ignored in one trial and crash in the next, and has one fix. So findings of any
- * kind are gathered by the line of their cause, or else of the failed call. */
-static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting sighting,
-                       enum standing standing)
+ * kind are gathered by the line of their cause, or else of the failed call or by its checker. */
+static void groups_add(GPtrArray *groups, GHashTable *by_cause, GHashTable *lenient,
+                       struct sighting sighting, enum standing standing)
 {
     const struct location *cause = finding_cause(root_of(
         sighting, standing == STANDING_NOTE ? sighting.trial->notes : sighting.trial->findings));
     const struct frame *frame = stack_user_frame(cause ? cause->stack : sighting.trial->stack);
-    g_autofree char *place = frame ? frame_identity(frame) : g_strdup(sighting.trial->spec);
+    g_autofree char *checker =
+        !cause && g_hash_table_size(lenient) > 0 ? checker_of(sighting.trial) : nullptr;
+    g_autofree char *place = checker && g_hash_table_contains(lenient, checker) ? g_strdup(checker)
+                             : frame ? frame_identity(frame)
+                                     : g_strdup(sighting.trial->spec);
     g_autofree char *key =
         g_strdup_printf("%d %d %s", standing, is_about_a_release(sighting.finding), place);
     struct group *group = g_hash_table_lookup(by_cause, key);
@@ -86,8 +118,10 @@ static void groups_add(GPtrArray *groups, GHashTable *by_cause, struct sighting 
         g_ptr_array_add(groups, group);
         g_hash_table_insert(by_cause, g_steal_pointer(&key), group);
     }
-    if (advice[sighting.finding->kind].precedence < advice[group->lead.finding->kind].precedence)
+    if (advice[sighting.finding->kind].precedence < advice[group->lead.finding->kind].precedence) {
         group->lead = sighting;
+        group->frame = frame;
+    }
     g_array_append_val(group->sightings, sighting);
 }
 
@@ -96,6 +130,7 @@ GPtrArray *groups_gather(const struct sweep *sweep)
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) by_cause =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GHashTable) lenient = lenient_checkers(sweep);
 
     for (unsigned t = 0; t < sweep->trials->len; t++) {
         const struct trial *trial = sweep->trials->pdata[t];
@@ -103,11 +138,11 @@ GPtrArray *groups_gather(const struct sweep *sweep)
         for (unsigned i = 0; i < trial->findings->len; i++) {
             const struct finding *finding = trial->findings->pdata[i];
 
-            groups_add(groups, by_cause, (struct sighting){trial, finding},
+            groups_add(groups, by_cause, lenient, (struct sighting){trial, finding},
                        finding->accepted ? STANDING_ACCEPTED : STANDING_NEW);
         }
         for (unsigned i = 0; i < trial->notes->len; i++)
-            groups_add(groups, by_cause, (struct sighting){trial, trial->notes->pdata[i]},
+            groups_add(groups, by_cause, lenient, (struct sighting){trial, trial->notes->pdata[i]},
                        STANDING_NOTE);
     }
     for (unsigned i = 0; i < groups->len; i++)

@@ -112,6 +112,12 @@ def test_a_dropped_result_is_one_finding_at_its_line(product, sweep, level):
     assert re.search(r"result_dropped.c:21:.* error", result.text), result.text
 
 
+def test_a_checker_that_only_prints_is_one_finding(product, sweep):
+    result = sweep(product.program("sweep.print_only.O0.cudart"))
+    assert len({trial["site"] for trial, _ in result.findings}) == 3
+    assert result.report["summary"]["findings"] == 1
+
+
 def test_kept_runs_are_judged_again_without_running(product, sweep, tmp_path):
     program = shutil.copy(product.program("sweep.file_never_written.O2.cudart"), tmp_path)
     command = ["sh", "-c", f"test ! -e replaying && exec {program}"]

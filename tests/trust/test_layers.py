@@ -24,7 +24,7 @@ def includes_of(top):
 
 
 @pytest.mark.parametrize(
-    "top", ["binary", "catalog", "protocol", "simulator", "injector", "runner"]
+    "top", ["binary", "catalog", "protocol", "ptx", "simulator", "injector", "runner"]
 )
 def test_no_circle(top):
     graph = includes_of(top)

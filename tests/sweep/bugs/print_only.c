@@ -13,6 +13,7 @@ int main(void)
 
     check(cudaMalloc(&values, BYTES));   /* shows: bad-handle */
     check(cudaMemset(values, 0, BYTES)); /* shows: ignored */
+    check(cudaMemset(values, 1, BYTES));
     check(cudaFree(values));
     puts("cleared");
     return 0;

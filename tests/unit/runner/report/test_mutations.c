@@ -2,12 +2,15 @@
  * MUTATION_ROUNDS in the environment makes a longer run. */
 #include "model/json.h"
 #include "report/accepted.h"
+#include "report/accepted_file.h"
 #include "report/formats.h"
 #include "report/merge.h"
 #include "unit.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static int rounds(void)
 {
@@ -84,7 +87,9 @@ static GString *mutant(const char *path, int seed)
 
 static void assert_reports_are_sound(const struct sweep *sweep)
 {
-    g_autoptr(GString) json = g_string_new(nullptr);
+    g_autofree char *json = nullptr;
+    size_t json_size;
+    FILE *stream = open_memstream(&json, &json_size);
     g_autoptr(GString) sarif = g_string_new(nullptr);
     g_autoptr(GString) junit = g_string_new(nullptr);
     g_autoptr(GString) text = g_string_new(nullptr);
@@ -94,8 +99,9 @@ static void assert_reports_are_sound(const struct sweep *sweep)
     struct summary summary;
     struct error err;
 
-    summary_init(&summary, sweep);
-    json_write(json, &summary);
+    summary_init(&summary, sweep, &(struct demands){});
+    json_write(stream, &summary);
+    fclose(stream);
     sarif_write(sarif, &summary);
     junit_write(junit, &summary);
     html_write(text, &summary);
@@ -103,7 +109,7 @@ static void assert_reports_are_sound(const struct sweep *sweep)
     summary_clear(&summary);
 
     json_auto_t *sarif_document = json_loads(sarif->str, 0, nullptr);
-    json_auto_t *document = json_loads(json->str, 0, nullptr);
+    json_auto_t *document = json_loads(json, 0, nullptr);
     struct sweep *again = sweep_from_json(document, &err);
 
     ck_assert_msg(again, "%s", err.message);
@@ -127,7 +133,7 @@ START_TEST(a_damaged_report_is_refused_or_sound)
 
         ck_assert(sweep || *err.message);
         if (sweep) {
-            json_auto_t *entries = accepted_collect(sweep, nullptr);
+            json_auto_t *entries = accepted_collect(sweep, nullptr, &(unsigned){});
 
             assert_reports_are_sound(sweep);
             ck_assert_uint_eq(accepted_mark(entries, sweep), 0);
@@ -137,6 +143,19 @@ START_TEST(a_damaged_report_is_refused_or_sound)
         sweep_free(sweep);
     }
     ck_assert(opened > 0 && opened < rounds());
+}
+
+static json_t *load_accepted(const GString *text, struct error *err)
+{
+    int file = memfd_create("accepted", 0);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+
+    ck_assert_int_eq(write(file, text->str, text->len), text->len);
+
+    json_t *entries = accepted_load(path, err);
+
+    close(file);
+    return entries;
 }
 
 START_TEST(damaged_accepted_findings_are_refused_or_usable)
@@ -150,8 +169,8 @@ START_TEST(damaged_accepted_findings_are_refused_or_usable)
 
         *err.message = '\0';
 
-        json_auto_t *entries = accepted_parse(text->str, &err);
-        json_auto_t *rewritten = accepted_collect(sweep, entries);
+        json_auto_t *entries = load_accepted(text, &err);
+        json_auto_t *rewritten = accepted_collect(sweep, entries, &(unsigned){});
 
         ck_assert(entries || *err.message);
         ck_assert_uint_le(accepted_mark(entries, sweep), json_array_size(entries));
