@@ -1,9 +1,9 @@
 #include "intercept/modules.h"
 
+#include "arch/hook_unknown.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "hash.h"
-#include "intercept/unknown_exports.h"
 #include "intercept/vendor_code.h"
 #include "intercept/vendor_threads.h"
 
@@ -140,7 +140,8 @@ static bool attach(struct known *known, const struct survey *survey,
     /* Without the marks a trial is restarted where it could have been forked. */
     if (process_settings.record)
         vendor_threads_mark();
-    unknown_exports_add(known->module);
+    for (size_t index = 0; index < known->module->unknown_count; index++)
+        known->module->entries[known->module->entry_count + index].hook.handler = hook_unknown;
     on_attached(known->module);
     return true;
 }

@@ -1,7 +1,7 @@
 #include "image/cubin.h"
 
 #include "base/error.h"
-#include "image/image.h"
+
 #include "parse/module.h"
 
 #include <string.h>

@@ -6,6 +6,8 @@
 
 #include <elf.h>
 
+constexpr size_t IMAGE_MAX_BYTES = 1 << 30; /* of a cubin, or of any other container */
+
 struct module;
 
 struct cubin {

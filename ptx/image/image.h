@@ -1,9 +1,7 @@
 /* The containers that GPU code comes in: fat binaries, cubins and PTX text. */
 #pragma once
 
-#include "ptx.h"
-
-constexpr size_t IMAGE_MAX_BYTES = 1 << 30;
+#include "image/cubin.h"
 
 /* The useful part of a container. It owns both members, and either may be missing. */
 struct image {

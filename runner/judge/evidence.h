@@ -44,9 +44,6 @@ struct evidence {
     struct output_change output; /* ask evidence_output() */
 };
 
-/* Fills in the facts. The first four members must be set. `lead_site` is 0 for the first fault. */
-void evidence_gather(struct evidence *evidence, uint64_t lead_site);
-
 /* Compared only when a rule asks, since that reads all the output. */
 const struct output_change *evidence_output(struct evidence *evidence);
 

@@ -1,5 +1,6 @@
 #include "judge/judge.h"
 
+#include "judge/gather.h"
 #include "judge/rules.h"
 
 static bool rule_cut_off(struct evidence *evidence)

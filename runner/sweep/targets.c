@@ -62,7 +62,16 @@ static uint64_t path_of(const struct target *target)
         has_own |= !frame_is_installed(frame);
         has_other_file |= !frame_is_installed(frame) && frame->file != test_file;
     }
-    return target->is_scripted ? path : hash_step(path, (uint64_t)target->rank);
+    if (target->is_scripted)
+        return path;
+    /* Two programs that are built from one source may differ on any line. */
+    if (!test_file && target->stack->len > 0) {
+        const char *program =
+            ((const struct frame *)target->stack->pdata[target->stack->len - 1])->module;
+
+        path = hash_text(path, program ? program : "");
+    }
+    return hash_step(path, (uint64_t)target->rank);
 }
 
 struct target target_describe(const struct recordings *recordings, const struct site_total *total,

@@ -19,7 +19,7 @@ function(sweep_program name source level fixed)
     foreach(runtime IN LISTS ARGN)
         gpufault_test_program(${name}.${level}.${runtime}
             LIBRARIES ${name}.${level} sweep_work_${level} -Wl,--as-needed CUDA::${runtime}
-                CUDA::curand ${NCCL_LIBRARY} gpufault::check Threads::Threads)
+                CUDA::curand CUDA::cuda_driver ${NCCL_LIBRARY} gpufault::check Threads::Threads)
         set_target_properties(${name}.${level}.${runtime} PROPERTIES CUDA_RUNTIME_LIBRARY None)
         add_dependencies(sweep_programs ${name}.${level}.${runtime})
     endforeach()

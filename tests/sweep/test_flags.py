@@ -44,6 +44,13 @@ def test_a_call_after_main_also_finds_the_runtime_unloading(sweep, program):
     assert without_sites(result.specs) == ["cudaFree:1:1", "cudaFree:1:4"]
 
 
+def test_tests_that_reach_the_same_line_share_a_trial(sweep, program):
+    result = sweep(program("many_tests"), flags=["--quick"])
+    result.assert_clean()
+    assert (len(result.report["sites"]), len(result.trials)) == (3, 1)
+    assert len({t["site"] for t in sweep(program("many_tests"), flags=["--thorough"]).trials}) == 3
+
+
 def test_quick_tries_each_site_once(sweep, program):
     result = sweep(program("unchecked_launch.fixed"), flags=["--quick"])
     assert sorted(trial["site"] for trial in result.trials) == sorted(

@@ -37,7 +37,8 @@ START_TEST(a_long_stream_keeps_both_ends)
     g_autofree char *excerpt = output_last_lines(&output);
 
     ck_assert(g_str_has_prefix(text, "first\nmid le\n") && g_str_has_suffix(text, "le\nlast\n"));
-    ck_assert(strstr(text, "le\ngpufault: [5611403 bytes left out]\nmid"));
+    ck_assert(strstr(text, "le\n" OUTPUT_GAP_START) && strstr(text, " bytes left out]\nmid"));
+    ck_assert(output_marks(&output).is_cut && strlen(text) < 2 * OUTPUT_KEPT_BYTES + 64);
     ck_assert(g_str_has_prefix(excerpt, "[...]\nmid le\n") && g_str_has_suffix(excerpt, "\nlast"));
     ck_assert_uint_lt(strlen(excerpt), 200);
     output_clear(&output);
