@@ -6,7 +6,7 @@ gpufault_layers(gpufault_injector
     USES gpufault_protocol gpufault_binary gpufault_simulator ${ZYDIS_LIBRARY})
 
 file(GLOB api CONFIGURE_DEPENDS api/*.c)
-add_library(gpufault_inject SHARED main.c dispatch.c ${api})
+add_library(gpufault_inject SHARED main.c dispatch.c unknown_exports.c ${api})
 add_library(gpufault::inject ALIAS gpufault_inject)
 gpufault_own_code(gpufault_inject)
 target_include_directories(gpufault_inject PRIVATE .)

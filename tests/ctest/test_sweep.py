@@ -64,7 +64,7 @@ def test_fixtures_dependencies_and_resources(sweep, configure):
         set_tests_properties(first PROPERTIES RESOURCE_GROUPS gpus:1)
         set_tests_properties(second PROPERTIES FIXTURES_REQUIRED data DEPENDS first)
     """)
-    result = sweep(flags=["--ctest", build, "--tests", "first|second"])
+    result = sweep(flags=["--ctest", build, "--tests", "first|second", "--thorough"])
     result.assert_clean()
     assert {trial["test"] for trial in result.trials} == {"set_up", "first", "second"}
     assert (build / "gone").exists()

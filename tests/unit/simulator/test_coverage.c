@@ -131,7 +131,7 @@ START_TEST(no_call_crashes_on_wrong_handles_and_null_pointers)
         for (int device = 0; device < 2; device++)
             context_primary(device)->failure = 0;
     }
-    ck_assert_uint_gt(answered, 200);
+    ck_assert_uint_gt(answered, 500);
 }
 
 void add_tests(TCase *tests)
