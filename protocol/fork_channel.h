@@ -23,6 +23,8 @@ struct fork_trial {
     char spec[304];
 };
 
+#define NEED_WATCHDOG "the watchdog" /* what a trial needs that does not end */
+
 enum fork_message_kind {
     FORK_REACHED, /* answered with 1 to run the trial, or 0 to pass it by */
     FORK_READY,   /* answered; sent once the parent's other threads, if it has any, stand still */

@@ -7,17 +7,14 @@ import os
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# clang does not know the newest toolkits, so it reads CUDA as host code with the plain headers.
-CUDA_FLAGS = [
-    *["-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=c++20"],
-    "--cuda-path=/nonexistent",
-    *["-include", str(ROOT / "scripts/tidy_cuda.h")],
-]
+# clang may not know the newest toolkit, so it reads only the host's side.
+CUDA_FLAGS = ["-xcuda", "--cuda-host-only", "-nocudalib", "-std=c++20", "-Wno-unknown-cuda-version"]
 
 
 def search_flags(words: list[str]) -> list[str]:
@@ -44,9 +41,11 @@ def main() -> int:
 
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): shlex.split(entry["command"]) for entry in entries}
-    nvcc = next(Path(words[0]) for file, words in commands.items() if file.suffix == ".cu")
-    headers = nvcc.resolve().parent.parent / "include"
+    cache = (arguments.build / "CMakeCache.txt").read_text()
+    toolkit = Path(cache.split("GPUFAULT_TOOLKIT:INTERNAL=")[1].splitlines()[0])
+    headers = toolkit / "include"
     common = [f"-isystem{headers}", f"-isystem{headers}/cccl", f"-I{ROOT}/include"]
+    common += [f"-isystem{sysconfig.get_path('include')}", f"--cuda-path={toolkit}"]
     listed = subprocess.check_output(["git", "ls-files", *arguments.files], cwd=ROOT, text=True)
     files = [ROOT / name for name in listed.split() if name.endswith((".c", ".cpp", ".cu"))]
 

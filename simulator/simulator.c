@@ -5,9 +5,9 @@
 #include "cuda/kernel_services.h"
 #include "request.h"
 #include "state/adoption.h"
+#include "state/budget.h"
 #include "state/companion.h"
 #include "state/context.h"
-#include "state/budget.h"
 #include "state/loss.h"
 #include "state/monitor.h"
 #include "state/stream.h"
@@ -93,7 +93,9 @@ static int refusal(const struct request *request, int status)
     if (library == LIBRARY_RUNTIME || library == LIBRARY_DRIVER)
         return status;
     /* With no device, libraries fail to start as they do on a lost one. */
-    return status == STATUS_cudaErrorNoDevice && function->when_lost > 0 ? function->when_lost : request_library(request)->fatal;
+    return status == STATUS_cudaErrorNoDevice && function->when_lost > 0
+               ? function->when_lost
+               : request_library(request)->fatal;
 }
 
 static bool is_barred_from_callbacks(enum model_id model, const struct function *function)

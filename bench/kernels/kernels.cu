@@ -183,7 +183,7 @@ static double measure(const kind &kind, const float *in, const float *device_in,
                          }));
     }
     if (cudaMemcpy(results.data(), device_out, BYTES, cudaMemcpyDeviceToHost) ||
-        memcmp(results.data(), expected.data(), BYTES)) {
+        results != expected) {
         printf("%s gives wrong results\n", kind.name);
         exit(1);
     }

@@ -8,8 +8,11 @@ static struct mapping parse(char *line)
     uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
     const char *access = line + 1;
 
-    return (struct mapping){
-        .start = start, .end = end, .is_writable = access[1] == 'w', .is_shared = access[3] == 's'};
+    return (struct mapping){.start = start,
+                            .end = end,
+                            .is_writable = access[1] == 'w',
+                            .is_executable = access[2] == 'x',
+                            .is_shared = access[3] == 's'};
 }
 
 bool mappings_each(bool (*visit)(const struct mapping *mapping, void *data), void *data)

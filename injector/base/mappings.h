@@ -5,7 +5,7 @@
 
 struct mapping {
     uintptr_t start, end;
-    bool is_writable, is_shared;
+    bool is_writable, is_executable, is_shared;
 };
 
 /* Visits them in ascending order. False if they cannot be read, or once `visit` returns false. */

@@ -8,6 +8,7 @@
 #include "fork/kernel.h"
 #include "record/file.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -37,15 +38,14 @@ static void on_bad_access(int, siginfo_t *, void *context)
     enter_driver(context);
 }
 
-static bool isolate_mapping(const struct mapping *mapping, void *driver_code)
+/* Patching has split the driver's code into several mappings. Were any left to run, its exit
+ * handler would wait for threads that the trial does not have. */
+static bool isolate_mapping(const struct mapping *mapping, void *)
 {
-    uintptr_t start = mapping->start, end = mapping->end, in_driver = (uintptr_t)driver_code;
+    uintptr_t start = mapping->start, end = mapping->end;
 
-    if (in_driver >= start && in_driver < end) {
-        driver_start = start;
-        driver_end = end;
+    if (mapping->is_executable && start >= driver_start && start < driver_end)
         return mprotect((void *)start, end - start, PROT_READ) == 0;
-    }
     return !mapping->is_writable || !mapping->is_shared || start == (uintptr_t)recording ||
            mmap((void *)start, end - start, PROT_NONE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
@@ -55,7 +55,13 @@ void memory_isolate(void)
 {
     const struct module *driver = device_is_simulated() ? nullptr : device_driver();
 
-    if (!mappings_each(isolate_mapping, driver ? driver->entries[0].address : nullptr))
+    struct dl_find_object found;
+
+    if (driver && _dl_find_object(driver->entries[0].address, &found) == 0) {
+        driver_start = (uintptr_t)found.dlfo_map_start;
+        driver_end = (uintptr_t)found.dlfo_map_end;
+    }
+    if (!mappings_each(isolate_mapping, nullptr))
         channel_abandon("memory of its own", "");
     kernel_replace_handler(SIGSEGV, on_bad_access);
     kernel_replace_handler(SIGBUS, on_bad_access);

@@ -183,7 +183,7 @@ static void run_trials(size_t index, uint64_t site, uint64_t call)
 void parent_reach(struct invocation *invocation)
 {
     if (is_trial && recording->failures > ENDLESS_FAILURES)
-        channel_abandon("the watchdog", "");
+        channel_abandon(NEED_WATCHDOG, "");
     if (plan_count == 0 || is_trial)
         return;
 

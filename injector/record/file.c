@@ -119,8 +119,8 @@ void recording_detach(void)
 
     /* The fork may have happened inside a hook's call, so the addresses stay valid. */
     if (header)
-        (void)mmap(header, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+        (void)!mmap(header, RECORDING_LIMIT_BYTES, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
 }
 
 void *recording_reserve(size_t bytes)

@@ -38,7 +38,8 @@ struct search {
 };
 
 static struct entry exit_entry;
-static thread_local sigjmp_buf *escape;
+static thread_local bool is_searching;
+static sigjmp_buf escape;
 
 static void *with_room(void *array, size_t count, size_t *capacity, size_t element_bytes)
 {
@@ -150,7 +151,7 @@ static bool note_outermost(const struct unwound_frame *frame, void *outermost)
 [[gnu::noinline]] static void count_ownerless(const void *stack)
 {
     static struct search search;
-    sigjmp_buf place;
+
     void *const *outermost = stack;
 
     search.capacity = ledger_leak_count();
@@ -160,9 +161,9 @@ static bool note_outermost(const struct unwound_frame *frame, void *outermost)
     ledger_each(add_candidate, &search);
     qsort(search.candidates, search.count, sizeof *search.candidates, compare_candidates);
     search.unowned = search.count;
-    if (sigsetjmp(place, false))
+    if (sigsetjmp(escape, false))
         return;
-    escape = &place;
+    is_searching = true;
     dl_iterate_phdr(add_variables, &search);
     if (stack) {
         unwind_stack(note_outermost, (void *)&outermost);
@@ -180,8 +181,8 @@ static bool note_outermost(const struct unwound_frame *frame, void *outermost)
 
 void owners_abandon_search(void)
 {
-    if (escape)
-        siglongjmp(*escape, 1);
+    if (is_searching)
+        siglongjmp(escape, 1);
 }
 
 static void on_exit_called(int status)
@@ -198,7 +199,7 @@ static void on_exit_called(int status)
         hook_thread.depth++;
         count_ownerless(main_has_returned ? nullptr : (const void *)&lowest);
         hook_thread.depth--;
-        escape = nullptr;
+        is_searching = false;
     }
     ((void (*)(int))exit_entry.hook.original)(status);
 }

@@ -29,11 +29,11 @@ struct place {
 static struct place *_Atomic buckets[BUCKET_COUNT];
 static atomic_bool is_prepared[SITE_LIMIT];
 
-#define LIBDW_FUNCTIONS(X)                                                                         \
-    X(begin)                                                                                       \
-    X(end)                                                                                         \
-    X(get_units) X(haspc) X(child) X(siblingof) X(tag) X(attr) X(formudata) X(formstring)          \
-        X(getsrc_die) X(lineno) X(linesrc) X(getsrcfiles) X(filesrc)
+// clang-format off
+#define LIBDW_FUNCTIONS(X) \
+    X(begin) X(end) X(get_units) X(haspc) X(child) X(siblingof) X(tag) X(attr) X(formudata) \
+    X(formstring) X(getsrc_die) X(lineno) X(linesrc) X(getsrcfiles) X(filesrc)
+// clang-format on
 #define DECLARE(name) typeof(dwarf_##name) *(name);
 #define FIND(name) dw.name = dlsym(library, "dwarf_" #name);
 

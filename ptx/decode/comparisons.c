@@ -5,24 +5,26 @@
 static const struct comparison {
     const char *words, *row;
     bool swaps, inverts;
-} of_integers[] = {{"eq", "eq", false, false},    {"ne", "eq", false, true},
-                   {"lt|lo", "lt", false, false}, {"gt|hi", "lt", true, false},
-                   {"ge|hs", "lt", false, true},  {"le|ls", "lt", true, true},
+} of_integers[] = {{"eq", "eq", false, false},
+                   {"ne", "eq", false, true},
+                   {"lt|lo", "lt", false, false},
+                   {"gt|hi", "lt", true, false},
+                   {"ge|hs", "lt", false, true},
+                   {"le|ls", "lt", true, true},
                    {}},
-  of_floats[] = {{"eq", "eq", false, false},   {"neu", "eq", false, true},
-                 {"ne", "ne", false, false},   {"equ", "ne", false, true},
-                 {"lt", "lt", false, false},   {"geu", "lt", false, true},
-                 {"gt", "lt", true, false},    {"leu", "lt", true, true},
-                 {"le", "le", false, false},   {"gtu", "le", false, true},
-                 {"ge", "le", true, false},    {"ltu", "le", true, true},
-                 {"num", "num", false, false}, {"nan", "num", false, true},
-                 {}};
+  of_floats[] = {
+      {"eq", "eq", false, false},   {"neu", "eq", false, true},  {"ne", "ne", false, false},
+      {"equ", "ne", false, true},   {"lt", "lt", false, false},  {"geu", "lt", false, true},
+      {"gt", "lt", true, false},    {"leu", "lt", true, true},   {"le", "le", false, false},
+      {"gtu", "le", false, true},   {"ge", "le", true, false},   {"ltu", "le", true, true},
+      {"num", "num", false, false}, {"nan", "num", false, true}, {}};
 
 static ref compare(struct decoder *decoder, const struct comparison *how, enum type type,
                    const ref values[2], bool flushes)
 {
     struct instruction plain = {slice_of("setp"), {slice_of(how->row)}, {type}, 1, .type_count = 1};
-    ref result = COMPUTE(decoder, row_for(decoder, &plain), values[how->swaps], values[!how->swaps]);
+    ref result =
+        COMPUTE(decoder, row_for(decoder, &plain), values[how->swaps], values[!how->swaps]);
 
     last_op(decoder)->inverts = how->inverts;
     last_op(decoder)->flushes = flushes;
@@ -48,9 +50,9 @@ static void assign_truths(struct decoder *decoder, const struct instruction *ins
     ref result = COMPUTE(decoder, ROW_select32, number32(decoder, truth), REF_ZERO, truths[0]);
 
     if (is_pair)
-        result = COMPUTE(decoder, ROW_or32, result,
-                         COMPUTE(decoder, ROW_select32, number32(decoder, truth << 16), REF_ZERO,
-                                 truths[1]));
+        result = COMPUTE(
+            decoder, ROW_or32, result,
+            COMPUTE(decoder, ROW_select32, number32(decoder, truth << 16), REF_ZERO, truths[1]));
     REQUIRE(decoder, type_width(type) == WIDTH_32);
     assign(decoder, instruction->operands, result, type);
 }
@@ -75,10 +77,11 @@ void lower_comparison(struct decoder *decoder, struct instruction *instruction)
     const ref values[] = {source(decoder, &operands[1], type), source(decoder, &operands[2], type)};
 
     for (int half = 0; is_small && half <= is_pair; half++)
-        truths[half] = compare(decoder, how, TYPE_f32,
-                               (const ref[]){small_widened(decoder, values[0], type, half, flushes),
-                                             small_widened(decoder, values[1], type, half, flushes)},
-                               false);
+        truths[half] =
+            compare(decoder, how, TYPE_f32,
+                    (const ref[]){small_widened(decoder, values[0], type, half, flushes),
+                                  small_widened(decoder, values[1], type, half, flushes)},
+                    false);
     if (!is_small)
         truths[0] = compare(decoder, how, type, values, flushes);
     if (operands->partner && !is_pair)
@@ -107,14 +110,15 @@ void lower_selection(struct decoder *decoder, struct instruction *instruction)
     ref condition = source(decoder, &operands[3], tested);
 
     if (tested != TYPE_pred)
-        condition = compare(decoder, tested == TYPE_f32 ? &float_at_least : &integer_at_least, tested,
-                            (const ref[]){condition, REF_ZERO}, take_flag(instruction, "ftz"));
+        condition =
+            compare(decoder, tested == TYPE_f32 ? &float_at_least : &integer_at_least, tested,
+                    (const ref[]){condition, REF_ZERO}, take_flag(instruction, "ftz"));
 
     ref first = source(decoder, &operands[1], type);
     ref second = source(decoder, &operands[2], type);
 
     assign(decoder, operands,
-           COMPUTE(decoder, type_width(type) == WIDTH_64 ? ROW_select64 : ROW_select32, first, second,
-                   condition),
+           COMPUTE(decoder, type_width(type) == WIDTH_64 ? ROW_select64 : ROW_select32, first,
+                   second, condition),
            type);
 }

@@ -7,7 +7,8 @@ constexpr int LAYER_OF_SURFACE = 2;
 
 /* Moves the coordinates to the warp's scratch rows, and returns the geometry. */
 static enum geometry offer_coordinates(struct decoder *decoder, struct instruction *instruction,
-                                       const struct operand *brackets, enum type type, int layer_row)
+                                       const struct operand *brackets, enum type type,
+                                       int layer_row)
 {
     int which = take(instruction, "1d|2d|3d|cube|a1d|a2d|a3d|acube");
     bool is_layered = which > GEOMETRY_CUBE;
@@ -28,7 +29,8 @@ static enum geometry offer_coordinates(struct decoder *decoder, struct instructi
         rows[layer_row] = source(decoder, coordinates, TYPE_u32);
     for (int index = 0; index < 4; index++) {
         COMPUTE(decoder, ROW_move32, rows[index]);
-        last_op(decoder)->operands[0] = offsetof(struct warp, scratch) + index * ROW_BYTES + BASE_WARP;
+        last_op(decoder)->operands[0] =
+            offsetof(struct warp, scratch) + index * ROW_BYTES + BASE_WARP;
     }
     return geometry;
 }
@@ -51,11 +53,11 @@ void lower_texture(struct decoder *decoder, struct instruction *instruction)
 
     /* With no mipmaps, every level is the first. */
     REQUIRE(decoder, instruction->operand_count == 2U + take_flag(instruction, "level") &&
-                         count == 4 && type_bytes(instruction->types[0]) == 4 && !operands->partner &&
-                         type_kind(instruction->types[0]) != KIND_SMALL);
+                         count == 4 && type_bytes(instruction->types[0]) == 4 &&
+                         !operands->partner && type_kind(instruction->types[0]) != KIND_SMALL);
 
-    enum geometry geometry =
-        offer_coordinates(decoder, instruction, &operands[1], instruction->types[1], LAYER_OF_TEXTURE);
+    enum geometry geometry = offer_coordinates(decoder, instruction, &operands[1],
+                                               instruction->types[1], LAYER_OF_TEXTURE);
     struct op *op = emit_windowed(decoder, run_texture, handle_in(decoder, &operands[1]));
 
     for (uint32_t index = 0; index < count; index++)
@@ -74,14 +76,17 @@ void lower_surface(struct decoder *decoder, struct instruction *instruction)
     enum type type = instruction->types[0];
     int edge = take(instruction, "trap|clamp|zero");
     uint32_t count;
-    const struct operand *values = take_values(decoder, instruction, &instruction->operands[writes], &count);
+    const struct operand *values =
+        take_values(decoder, instruction, &instruction->operands[writes], &count);
     ref rows[4];
 
     take(instruction, "ca|cg|cs|cv|wb|wt");
     REQUIRE(decoder, instruction->operand_count == 2 && take_flag(instruction, "b"));
-    REQUIRE(decoder, offer_coordinates(decoder, instruction, brackets, TYPE_s32, LAYER_OF_SURFACE) != GEOMETRY_CUBE);
+    REQUIRE(decoder, offer_coordinates(decoder, instruction, brackets, TYPE_s32,
+                                       LAYER_OF_SURFACE) != GEOMETRY_CUBE);
     for (uint32_t index = 0; index < count; index++)
-        rows[index] = writes ? source(decoder, &values[index], type) : temporary(decoder, type_width(type));
+        rows[index] =
+            writes ? source(decoder, &values[index], type) : temporary(decoder, type_width(type));
 
     struct op *op = emit_windowed(decoder, run_surface, handle_in(decoder, brackets));
 

@@ -109,7 +109,8 @@ static struct op *sole_producer(const struct pass *pass, uint32_t at, ref operan
     return &pass->ops[usage->writer];
 }
 
-static bool is_named_between(const struct op *from, const struct op *to, ref operand, bool must_write)
+static bool is_named_between(const struct op *from, const struct op *to, ref operand,
+                             bool must_write)
 {
     while (++from < to)
         if (names(from, operand, must_write))
@@ -198,8 +199,10 @@ static void find_lifetimes(const struct pass *pass)
     for (uint32_t index = 1; index < pass->decoder->register_count; index++) {
         struct usage *usage = &pass->usages[index];
         bool is_brief = usage->starts_with_write && is_straight(pass, usage->first, usage->last);
-        struct place *first = &pass->places[is_brief ? usage->first : pass->places[usage->first].loop_start];
-        struct place *last = &pass->places[is_brief ? usage->last : pass->places[usage->last].loop_end];
+        struct place *first =
+            &pass->places[is_brief ? usage->first : pass->places[usage->first].loop_start];
+        struct place *last =
+            &pass->places[is_brief ? usage->last : pass->places[usage->last].loop_end];
 
         if (!usage->reads && !usage->writes)
             continue;
@@ -209,7 +212,8 @@ static void find_lifetimes(const struct pass *pass)
     }
 }
 
-/* Rows of different widths never share bytes, since they would mix the values of different lanes. */
+/* Rows of different widths never share bytes, since they would mix the values of different lanes.
+ */
 static void give_rows(const struct pass *pass)
 {
     struct usage *spare[WIDTH_64 + 1] = {};
@@ -256,7 +260,8 @@ static void keep_ops(const struct pass *pass)
         places[at + 1].number = places[at].number + (op->run && op->run != run_nothing);
     }
 
-    struct op *kept = arena_take(&function->symbol->module->arena, places[pass->count].number * sizeof *kept);
+    struct op *kept =
+        arena_take(&function->symbol->module->arena, places[pass->count].number * sizeof *kept);
 
     for (uint32_t at = 0; at < pass->count; at++) {
         struct op *op = &pass->ops[at];

@@ -91,8 +91,9 @@ ref extended(struct decoder *decoder, ref value, enum type type, enum width widt
     unsigned unused = type_bytes(type) < 4 && type != TYPE_pred ? 32 - 8 * type_bytes(type) : 0;
 
     if (unused)
-        value = is_signed ? COMPUTE(decoder, ROW_extend_signed, value, number32(decoder, unused))
-                          : COMPUTE(decoder, ROW_and32, value, number32(decoder, UINT32_MAX >> unused));
+        value = is_signed
+                    ? COMPUTE(decoder, ROW_extend_signed, value, number32(decoder, unused))
+                    : COMPUTE(decoder, ROW_and32, value, number32(decoder, UINT32_MAX >> unused));
     if (is_signed && width == WIDTH_64 && type_width(type) == WIDTH_32)
         return COMPUTE(decoder, ROW_widen_signed, value);
     return resized(decoder, value, type_width(type), width);
@@ -110,12 +111,12 @@ static ref read_clock(struct decoder *decoder, enum width width)
     return result;
 }
 
-static ref special_register(struct decoder *decoder, const struct operand *operand, enum width width)
+static ref special_register(struct decoder *decoder, const struct operand *operand,
+                            enum width width)
 {
-    const ref rows[] = {offsetof(struct warp, thread) + BASE_WARP,
-                        offsetof(struct block, place) + BASE_BLOCK,
-                        offsetof(struct warp, number) + BASE_WARP,
-                        offsetof(struct block, processor) + BASE_BLOCK};
+    const ref rows[] = {
+        offsetof(struct warp, thread) + BASE_WARP, offsetof(struct block, place) + BASE_BLOCK,
+        offsetof(struct warp, number) + BASE_WARP, offsetof(struct block, processor) + BASE_BLOCK};
     int which = slice_among(operand->name, "%tid|%ctaid|%warpid|%smid");
     int part = slice_among(operand->part, "x|y|z");
 
@@ -127,7 +128,8 @@ static ref special_register(struct decoder *decoder, const struct operand *opera
         return read_clock(decoder, width);
     for (size_t index = 0; index < sizeof special_constants / sizeof *special_constants; index++) {
         struct constant value = {special_constants[index].kind,
-                                 .value = special_constants[index].value + (part < 0 ? 0 : 4 * part)};
+                                 .value =
+                                     special_constants[index].value + (part < 0 ? 0 : 4 * part)};
 
         if (slice_among(operand->name, special_constants[index].names) >= 0 &&
             (part >= 0) == (index < 2))
@@ -137,8 +139,7 @@ static ref special_register(struct decoder *decoder, const struct operand *opera
                     "%gridid|%clock_hi|%globaltimer_hi|%is_explicit_cluster|%clusterid|%nclusterid|"
                     "%cluster_ctaid|%cluster_nctaid|%cluster_ctarank|%cluster_nctarank|"
                     "%aggr_smem_size|%current_graph_exec") >= 0 ||
-        slice_starts(operand->name, "%envreg") ||
-        slice_starts(operand->name, "%pm"))
+        slice_starts(operand->name, "%envreg") || slice_starts(operand->name, "%pm"))
         refuse(decoder);
     reader_fail(&decoder->reader, "'%.*s' is not declared", SLICE_ARGUMENTS(operand->name));
 }
@@ -198,8 +199,9 @@ void assign(struct decoder *decoder, const struct operand *operand, ref value, e
 
     enum width width = type_width(binding->type);
 
-    value = type_bytes(binding->type) > type_bytes(type) ? extended(decoder, value, type, width)
-                                                         : resized(decoder, value, type_width(type), width);
+    value = type_bytes(binding->type) > type_bytes(type)
+                ? extended(decoder, value, type, width)
+                : resized(decoder, value, type_width(type), width);
     if (width == WIDTH_PREDICATE)
         logic(decoder, LOGIC_LEFT, value, REF_ZERO);
     else

@@ -59,8 +59,8 @@ static inline uint32_t small_float_narrow(float value, struct small_format forma
     bool is_outward = rounding == (sign ? ROUND_DOWN : ROUND_UP);
     uint32_t below = (1U << shift) - 1;
     uint32_t push = is_nearest ? below / 2 + (significand >> shift & 1) : is_outward ? below : 0;
-    uint32_t rounded =
-        ((uint32_t)(binade < 0 ? 0 : binade) << format.fraction_bits) + ((significand + push) >> shift);
+    uint32_t rounded = ((uint32_t)(binade < 0 ? 0 : binade) << format.fraction_bits) +
+                       ((significand + push) >> shift);
     uint32_t ceiling =
         format.largest + ((!saturates) & (is_nearest | is_outward | (magnitude == 0x7f800000)));
 

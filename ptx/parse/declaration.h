@@ -4,14 +4,14 @@
 #include "parse/reader.h"
 
 /* name, bytes, kind */
-#define TYPES(X)                                                                                   \
-    X(pred, 0, BITS)                                                                               \
-    X(b8, 1, BITS)                                                                                 \
-    X(b16, 2, BITS) X(b32, 4, BITS) X(b64, 8, BITS) X(b128, 16, BITS) X(u8, 1, UNSIGNED)           \
-        X(u16, 2, UNSIGNED) X(u32, 4, UNSIGNED) X(u64, 8, UNSIGNED) X(s8, 1, SIGNED)               \
-            X(s16, 2, SIGNED) X(s32, 4, SIGNED) X(s64, 8, SIGNED) X(f32, 4, FLOAT)                 \
-                X(f64, 8, FLOAT) X(f16, 2, SMALL) X(bf16, 2, SMALL) X(f16x2, 4, SMALL)             \
-                    X(bf16x2, 4, SMALL) X(e4m3x2, 2, SMALL) X(e5m2x2, 2, SMALL) X(tf32, 4, SMALL)
+// clang-format off
+#define TYPES(X) \
+    X(pred, 0, BITS) X(b8, 1, BITS) X(b16, 2, BITS) X(b32, 4, BITS) X(b64, 8, BITS) \
+    X(b128, 16, BITS) X(u8, 1, UNSIGNED) X(u16, 2, UNSIGNED) X(u32, 4, UNSIGNED) \
+    X(u64, 8, UNSIGNED) X(s8, 1, SIGNED) X(s16, 2, SIGNED) X(s32, 4, SIGNED) X(s64, 8, SIGNED) \
+    X(f32, 4, FLOAT) X(f64, 8, FLOAT) X(f16, 2, SMALL) X(bf16, 2, SMALL) X(f16x2, 4, SMALL) \
+    X(bf16x2, 4, SMALL) X(e4m3x2, 2, SMALL) X(e5m2x2, 2, SMALL) X(tf32, 4, SMALL)
+// clang-format on
 
 enum type : uint8_t {
     TYPE_none,

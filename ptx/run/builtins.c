@@ -83,7 +83,8 @@ static char *print_conversion(struct printing *printing, char *format)
     else if (letter == 's' && read_text(printing->access, next_argument(printing, 8), text))
         fprintf(printing->stream, own, width, precision, text);
     else if (strchr("fFeEgGaA", letter))
-        fprintf(printing->stream, own, width, precision, double_from_bits(next_argument(printing, 8)));
+        fprintf(printing->stream, own, width, precision,
+                double_from_bits(next_argument(printing, 8)));
     else if (letter != 's')
         fprintf(printing->stream, own, width, precision,
                 next_argument(printing, letter == 'p' || (is_long && letter != 'c') ? 8 : 4));
@@ -126,13 +127,14 @@ static uint64_t fail_assertion(struct access access, const uint64_t *arguments)
     for (int index = 0; index <= FUNCTION; index++)
         if (index != LINE && !read_text(access, arguments[index], texts[index]))
             return 0;
-    device->print(device, true, line,
-                  snprintf(line, sizeof line,
-                           "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-                           texts[SOURCE], (unsigned)arguments[LINE], texts[FUNCTION],
-                           block->place[0][0], block->place[1][0], block->place[2][0],
-                           access.warp->thread[0][access.lane], access.warp->thread[1][access.lane],
-                           access.warp->thread[2][access.lane], texts[CONDITION]));
+    device->print(
+        device, true, line,
+        snprintf(line, sizeof line,
+                 "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+                 texts[SOURCE], (unsigned)arguments[LINE], texts[FUNCTION], block->place[0][0],
+                 block->place[1][0], block->place[2][0], access.warp->thread[0][access.lane],
+                 access.warp->thread[1][access.lane], access.warp->thread[2][access.lane],
+                 texts[CONDITION]));
     /* The other lanes print theirs first. */
     if (access.warp->active >> access.lane == 1)
         launch_stop(access.op, access.warp, access.lane, PTX_ASSERTED,

@@ -81,9 +81,10 @@ const struct op *run_call(const struct op *op, struct warp *warp)
     const uint64_t *pointers = row64(op, warp, 1);
     uint64_t pointer = pointers[first_lane(warp)];
     uint64_t number = (pointer - FUNCTION_ADDRESSES) / FUNCTION_SPACING;
-    const struct function *callee = number < kernel->module->function_count && number != kernel->number
-                                        ? kernel->program->by_number[number]
-                                        : nullptr;
+    const struct function *callee =
+        number < kernel->module->function_count && number != kernel->number
+            ? kernel->program->by_number[number]
+            : nullptr;
 
     if (!callee || pointer != function_address(callee->symbol))
         return launch_stop(op, warp, first_lane(warp), PTX_BAD_CALL,

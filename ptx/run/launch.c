@@ -33,8 +33,9 @@ const struct op *launch_stop(const struct op *op, const struct warp *warp, int l
     if (state == PTX_UNSUPPORTED)
         snprintf(text, sizeof launch->why->text, "%s%s", what, where);
     else
-        snprintf(text, sizeof launch->why->text, "%s%s, in thread (%hu,%hu,%hu) of block (%u,%hu,%hu)",
-                 what, where, (uint16_t)warp->thread[0][lane], (uint16_t)warp->thread[1][lane],
+        snprintf(text, sizeof launch->why->text,
+                 "%s%s, in thread (%hu,%hu,%hu) of block (%u,%hu,%hu)", what, where,
+                 (uint16_t)warp->thread[0][lane], (uint16_t)warp->thread[1][lane],
                  (uint16_t)warp->thread[2][lane], block->place[0][0], (uint16_t)block->place[1][0],
                  (uint16_t)block->place[2][0]);
     launch->state = state;
@@ -153,10 +154,10 @@ static bool run_round(struct ptx_launch *launch)
         else
             place = &(*place)->next;
     room = has_ended ? room : 2 * room + 1;
-    while (launch->next_block < launch->block_count && !launch->state &&
-           launch->running_count < room &&
-           (!launch->running_count ||
-            launch->running_count < launch->facts.shape.resident_blocks)) {
+    while (
+        launch->next_block < launch->block_count && !launch->state &&
+        launch->running_count < room &&
+        (!launch->running_count || launch->running_count < launch->facts.shape.resident_blocks)) {
         admit(launch, place);
         if (take_turn(launch, place))
             has_ended = true;
@@ -179,7 +180,8 @@ enum ptx_state launch_run(struct ptx_launch *launch, struct ptx_device *device, 
     memory_forget_windows(launch);
     fegetenv(&programs_own);
     fesetenv(FE_DFL_ENV);
-    for (int rounds = 0; !launch->state && (launch->running || launch->next_block < launch->block_count);) {
+    for (int rounds = 0;
+         !launch->state && (launch->running || launch->next_block < launch->block_count);) {
         rounds = run_round(launch) ? 0 : rounds + 1;
         if (rounds == PATIENT_ROUNDS && !launch->state)
             launch->state = PTX_WAITING;

@@ -91,11 +91,12 @@ static const struct op *run_add_to_shared(const struct op *op, struct warp *warp
     [ACCESS_ROW(addressing, writes, width, count)] = run_##way##_##writes##_##width##_##count,
 
 /* The other forms are rare enough to go one lane at a time. */
-#define EACH_SIZE(X, ...)                                                                          \
-    X(__VA_ARGS__, 1, 1)                                                                           \
-    X(__VA_ARGS__, 2, 1)                                                                           \
-    X(__VA_ARGS__, 4, 1) X(__VA_ARGS__, 8, 1) X(__VA_ARGS__, 1, 4) X(__VA_ARGS__, 2, 2)            \
-        X(__VA_ARGS__, 2, 4) X(__VA_ARGS__, 4, 2) X(__VA_ARGS__, 4, 4) X(__VA_ARGS__, 8, 2)
+// clang-format off
+#define EACH_SIZE(X, ...) \
+    X(__VA_ARGS__, 1, 1) X(__VA_ARGS__, 2, 1) X(__VA_ARGS__, 4, 1) X(__VA_ARGS__, 8, 1) \
+    X(__VA_ARGS__, 1, 4) X(__VA_ARGS__, 2, 2) X(__VA_ARGS__, 2, 4) X(__VA_ARGS__, 4, 2) \
+    X(__VA_ARGS__, 4, 4) X(__VA_ARGS__, 8, 2)
+// clang-format on
 #define EACH_DIRECTION(X, ...) EACH_SIZE(X, __VA_ARGS__, 0) EACH_SIZE(X, __VA_ARGS__, 1)
 #define EACH_ACCESS(X)                                                                             \
     EACH_DIRECTION(X, generic, ADDRESSING_GENERIC)                                                 \

@@ -48,11 +48,13 @@ static inline f32 flushed(f32 value)
 
 /* A NaN loses to a number, and -0 is less than +0. */
 #define FLOAT_LEAST(a, b, width)                                                                   \
-    ((a) == (b) ? width##_from_bits(width##_to_bits(a) | width##_to_bits(b))                       \
-     : (a) < (b) || (b) != (b) ? (a) : (b))
+    ((a) == (b)                ? width##_from_bits(width##_to_bits(a) | width##_to_bits(b))        \
+     : (a) < (b) || (b) != (b) ? (a)                                                               \
+                               : (b))
 #define FLOAT_GREATEST(a, b, width)                                                                \
-    ((a) == (b) ? width##_from_bits(width##_to_bits(a) & width##_to_bits(b))                       \
-     : (a) > (b) || (b) != (b) ? (a) : (b))
+    ((a) == (b)                ? width##_from_bits(width##_to_bits(a) & width##_to_bits(b))        \
+     : (a) > (b) || (b) != (b) ? (a)                                                               \
+                               : (b))
 
 static inline u32 low_bits(u32 count)
 {

@@ -13,6 +13,8 @@ bool offer_make(const char *sweep)
     int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     char is_to_run = false;
 
+    if (connection < 0)
+        return false;
     if (connect(connection, (struct sockaddr *)&address, length) == 0)
         TEMP_FAILURE_RETRY(read(connection, &is_to_run, 1));
     close(connection);

@@ -25,6 +25,7 @@ void baseline_free(struct baseline *baseline)
 
 void baseline_add_run(struct baseline *baseline, struct outcome *run)
 {
+
     g_ptr_array_add(baseline->runs, run);
     results_free(baseline->results);
     baseline->results = results_new(baseline->runs, baseline->expectations);

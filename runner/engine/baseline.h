@@ -18,7 +18,8 @@ struct baseline *baseline_new(struct outcome *clean, struct outcome *again,
                               const struct expectations *expectations);
 void baseline_free(struct baseline *baseline);
 
-/* Takes over `run`, in which no call failed. What differs in it is no longer a result. */
+/* Takes over `run`, in which no call failed. What differs in it is no longer a result. There
+ * must be fewer than RUN_LIMIT so far. */
 void baseline_add_run(struct baseline *baseline, struct outcome *run);
 
 /* Makes the clean runs. Sets `*baseline`, to NULL if they were cut off. */

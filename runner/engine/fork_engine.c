@@ -3,11 +3,13 @@
 #include "engine/attempts.h"
 #include "engine/fork_parent.h"
 #include "engine/wrapper.h"
+#include "fork_channel.h"
 
 /* A parent costs about one restart, so it must have a few trials to pay for itself. */
 constexpr int TRIALS_FOR_A_PARENT = 4;
 /* With this many forks in a row wasted, the rest are not tried. */
 constexpr int WASTED_FORK_LIMIT = 64;
+constexpr int STUCK_FORK_WEIGHT = 16; /* one that had to be ended has wasted far more */
 /* Of outcomes that wait for a wrapper's sample. With more, the parents stop for the samples. */
 constexpr int HELD_LIMIT = 512;
 constexpr int HELD_BYTES_LIMIT = 128 << 20;
@@ -143,7 +145,9 @@ static void ended(unsigned trial, struct fork_result result, void *data)
         forking->parents > 1 && workspace_is_shared(forking->batch->subject->workspace);
 
     attempt->outcome = result.outcome;
-    forking->wasted_forks = need ? forking->wasted_forks + 1 : 0;
+    forking->wasted_forks =
+        !need ? 0
+              : forking->wasted_forks + (g_str_equal(need, NEED_WATCHDOG) ? STUCK_FORK_WEIGHT : 1);
     forking->forks += !need || has_collided;
     if (has_collided || (!result.outcome && forking->listener.must_stop)) {
         g_clear_pointer(&attempt->outcome, outcome_free);

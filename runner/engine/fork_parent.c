@@ -211,7 +211,7 @@ static void watch_trial(struct parent *parent, struct process *process)
         kill(parent->trial_pid, SIGKILL);
         parent->trial_pid = 0;
         if (!parent->need)
-            parent->need = g_strdup("the watchdog");
+            parent->need = g_strdup(NEED_WATCHDOG);
     } else if (!is_alive && overtime_s > PARENT_GRACE_S && parent->seemed_stuck) {
         process_kill(process);
     }

@@ -6,12 +6,13 @@
 /* Its numbers, two times, five texts, the recordings and the files. */
 #define OUTCOME_TYPE "(axddayayayayayaaya(ayay))"
 
-#define NUMBERS(X)                                                                                 \
-    X(engine)                                                                                      \
-    X(exit_status)                                                                                 \
-    X(signal) X(test_verdict) X(timed_out) X(hang) X(ran_out_of_time) X(needs_restart)             \
-        X(refutes_forks) X(check_status) X(out_marks.work) X(out_marks.fault) X(out_marks.is_cut)  \
-            X(err_marks.work) X(err_marks.fault) X(err_marks.is_cut) X(recordings->incomplete)
+// clang-format off
+#define NUMBERS(X) \
+    X(engine) X(exit_status) X(signal) X(test_verdict) X(timed_out) X(hang) X(ran_out_of_time) \
+    X(needs_restart) X(refutes_forks) X(check_status) X(out_marks.work) X(out_marks.fault) \
+    X(out_marks.is_cut) X(err_marks.work) X(err_marks.fault) X(err_marks.is_cut) \
+    X(recordings->incomplete)
+// clang-format on
 
 static struct {
     char *folder;
@@ -119,8 +120,7 @@ static bool replay(const struct batch *batch, struct error *err)
 
         /* A second run that the earlier judge did not ask for is taken to go as the first did. */
         if (!file) {
-            strcpy(strrchr(path, '-'),
-                   "-1"); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
+            g_strlcpy(strrchr(path, '-'), "-1", sizeof "-1");
             file = g_mapped_file_new(path, false, nullptr);
         }
         if (!file)

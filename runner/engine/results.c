@@ -60,7 +60,7 @@ static void usual_file_free(void *data)
 
 static void add_file(struct results *results, const GPtrArray *runs, char *path, GBytes *first)
 {
-    g_autofree struct text *texts = g_new(struct text, runs->len);
+    struct text texts[RUN_LIMIT];
     struct usual_file file = {.bytes = first};
     bool is_all_text = true;
 
@@ -90,8 +90,7 @@ static int compare_paths(const void *left, const void *right, void *)
 struct results *results_new(const GPtrArray *runs, const struct expectations *expectations)
 {
     struct results *results = g_new0(struct results, 1);
-    g_autofree struct text *outs = g_new(struct text, runs->len),
-                           *errs = g_new(struct text, runs->len);
+    struct text outs[RUN_LIMIT], errs[RUN_LIMIT];
     GHashTableIter each;
     void *path, *bytes;
 

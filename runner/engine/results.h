@@ -12,6 +12,8 @@ struct expectations {
     char **never_exit;    /* globs for code that must not end the process */
 };
 
+constexpr unsigned RUN_LIMIT = 32; /* clean runs that results are learned from */
+
 struct results;
 
 /* `runs` are the clean ones. They and `expectations` must outlive the result. */

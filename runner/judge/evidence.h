@@ -47,10 +47,12 @@ struct evidence {
 /* Compared only when a rule asks, since that reads all the output. */
 const struct output_change *evidence_output(struct evidence *evidence);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_FAULT(fault, evidence)                                                            \
     for (const struct fired *fault = (const struct fired *)(evidence)->faults->data,               \
                             *fault##_end = fault ? fault + (evidence)->faults->len : nullptr;      \
-         fault != fault##_end; fault++) /* NOLINT(bugprone-macro-parentheses) */
+         fault != fault##_end; fault++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool has_flag(const struct fired *fault, unsigned flags)
 {

@@ -92,7 +92,8 @@ static bool run_again(const struct harness *harness, const struct planned_trial 
         return false;
     *again = outcome ? judge(harness->baseline, outcome, planned->target.site, harness->symbols)
                      : nullptr;
-    if (*again && may_learn && judge_compared_results(*again) &&
+    if (*again && may_learn && harness->baseline->runs->len < RUN_LIMIT &&
+        judge_compared_results(*again) &&
         results_compare(harness->baseline->results, outcome).changes_results) {
         is_good = learn_what_shows_time(harness, planned, err);
         trial_free(*again);

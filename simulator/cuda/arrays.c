@@ -18,7 +18,9 @@ struct channel_format array_format_from(struct driver_format theirs)
     struct channel_format format = {};
 
     for (size_t index = 0; index < sizeof driver_formats / sizeof *driver_formats; index++)
-        for (unsigned channel = 0; driver_formats[index].type == theirs.type && channel < least(theirs.channels, 4); channel++) {
+        for (unsigned channel = 0;
+             driver_formats[index].type == theirs.type && channel < least(theirs.channels, 4);
+             channel++) {
             format.bits[channel] = driver_formats[index].bits;
             format.kind = driver_formats[index].kind;
         }
@@ -30,7 +32,8 @@ static struct driver_format driver_format_of(const struct channel_format *format
     struct driver_format theirs = {};
 
     for (size_t index = 0; index < sizeof driver_formats / sizeof *driver_formats; index++)
-        if (driver_formats[index].bits == format->bits[0] && driver_formats[index].kind == format->kind)
+        if (driver_formats[index].bits == format->bits[0] &&
+            driver_formats[index].kind == format->kind)
             theirs.type = driver_formats[index].type;
     while (theirs.channels < 4 && format->bits[theirs.channels])
         theirs.channels++;
@@ -146,7 +149,8 @@ int model_driver_array_info(struct request *request)
     if (!array)
         return INVALID_HANDLE;
 
-    const struct driver_array_3d deep = {array->extent, driver_format_of(&array->format), array->flags};
+    const struct driver_array_3d deep = {array->extent, driver_format_of(&array->format),
+                                         array->flags};
     const struct driver_array_2d flat = {deep.extent.width, deep.extent.height, deep.format};
 
     if (request_function(request) == FN_cuArrayGetDescriptor)

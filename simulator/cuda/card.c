@@ -73,7 +73,8 @@ int model_device_attribute(struct request *request)
     if (!attribute || attribute >= VALUE_CU_DEVICE_ATTRIBUTE_MAX)
         return INVALID_VALUE;
     if (attribute == VALUE_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)
-        return reply_about_device(request, CARD_FIRST_BUS + device_installed_as(argument_int(request, 2)));
+        return reply_about_device(request,
+                                  CARD_FIRST_BUS + device_installed_as(argument_int(request, 2)));
     return reply_about_device(request, attributes[attribute]);
 }
 

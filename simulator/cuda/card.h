@@ -30,5 +30,6 @@ static inline int card_on_bus(const char *text)
     const char *colon = strchr(text, ':');
 
     /* The domain before the bus is optional. */
-    return (int)strtol(colon && strchr(colon + 1, ':') ? colon + 1 : text, nullptr, 16) - CARD_FIRST_BUS;
+    return (int)strtol(colon && strchr(colon + 1, ':') ? colon + 1 : text, nullptr, 16) -
+           CARD_FIRST_BUS;
 }

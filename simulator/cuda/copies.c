@@ -127,7 +127,8 @@ int model_copy_driver_array(struct request *request)
         if (is_array)
             sides[side] = array_region(sides[side]).address + argument(request, index++);
     }
-    return copy_linear(request, sides[0], sides[1], argument(request, index), VALUE_cudaMemcpyDefault);
+    return copy_linear(request, sides[0], sides[1], argument(request, index),
+                       VALUE_cudaMemcpyDefault);
 }
 
 static struct region runtime_side(const struct runtime_copy_side *side)

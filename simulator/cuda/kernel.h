@@ -15,7 +15,7 @@ struct kernel {
     int shared_bytes;          /* the most dynamic shared memory that it may have; -1 until set */
     const struct cause *skipped_for; /* NULL until a launch is skipped */
     struct legacy_launch *legacy;    /* what cuParamSet* and its kin have set; NULL until then */
-    int *settings;             /* KERNEL_ATTRIBUTES of them; NULL until one is set */
+    int *settings;                   /* KERNEL_ATTRIBUTES of them; NULL until one is set */
 };
 
 /* Under `handle`, or under a fresh one if that is 0. `name` is borrowed. */

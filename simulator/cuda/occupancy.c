@@ -44,6 +44,7 @@ int model_occupancy_block_size(struct request *request)
 
     uint32_t threads = least(limit > 0 ? limit : CARD_BLOCK_THREADS, kernel_max_threads(kernel));
 
-    status = reply(request, 0, CARD_PROCESSORS * kernel_occupancy(kernel, threads, argument(request, 4)));
+    status = reply(request, 0,
+                   CARD_PROCESSORS * kernel_occupancy(kernel, threads, argument(request, 4)));
     return status ? status : reply(request, 1, threads);
 }

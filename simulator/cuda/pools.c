@@ -39,17 +39,17 @@ static struct pool *lasting_pool(uint64_t *handle, int device)
 
 static struct pool *default_pool(int device)
 {
-    return lasting_pool(&device_pools[device].by_default, device);
+    return lasting_pool(&device_pools[(unsigned)device].by_default, device);
 }
 
 static struct pool *graph_pool(int device)
 {
-    return lasting_pool(&device_pools[device].of_graphs, device);
+    return lasting_pool(&device_pools[(unsigned)device].of_graphs, device);
 }
 
 static struct pool *current_pool(int device)
 {
-    struct pool *pool = object_find(device_pools[device].current, RESOURCE_POOL);
+    struct pool *pool = object_find(device_pools[(unsigned)device].current, RESOURCE_POOL);
 
     return pool ? pool : default_pool(device);
 }
@@ -95,7 +95,7 @@ int model_pool_destroy(struct request *request)
 {
     struct pool *pool = object_find(argument(request, 0), RESOURCE_POOL);
 
-    if (!pool || pool->object.handle == device_pools[pool->device].by_default)
+    if (!pool || pool->object.handle == device_pools[(unsigned)pool->device].by_default)
         return INVALID_VALUE;
     object_destroy(pool);
     return 0;
@@ -134,7 +134,7 @@ int model_pool_select(struct request *request)
 
     if (!pool || pool->device != device_argument(request, 0))
         return INVALID_VALUE;
-    device_pools[pool->device].current = pool->object.handle;
+    device_pools[(unsigned)pool->device].current = pool->object.handle;
     return 0;
 }
 

@@ -96,7 +96,9 @@ int model_stream_attributes_copy(struct request *request)
     if (!source)
         return INVALID_HANDLE;
 
-    void *copy = source->attributes ? heap_copy(source->attributes, STREAM_ATTRIBUTES * sizeof *source->attributes) : nullptr;
+    void *copy = source->attributes
+                     ? heap_copy(source->attributes, STREAM_ATTRIBUTES * sizeof *source->attributes)
+                     : nullptr;
 
     free(target->attributes);
     target->attributes = copy;

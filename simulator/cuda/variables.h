@@ -13,7 +13,7 @@ struct module_view {
 };
 
 /* Serves as address_of() in a struct module_view. */
-uint64_t variable_address(struct ptx_device *view, const struct ptx_variable *variable);
+uint64_t variable_address(struct ptx_device *device, const struct ptx_variable *variable);
 
 /* The memory of the variable whose host address is `symbol`, or NULL if there is none. */
 const struct block *variable_block(uint64_t symbol, struct context *context);

@@ -24,7 +24,8 @@ void device_uuid(int installed, unsigned char uuid[DEVICE_UUID_BYTES])
 {
     /* First, because the start of a UUID may stand for all of it. */
     uuid[0] = installed;
-    memcpy(uuid + 1, "gpufault-device", DEVICE_UUID_BYTES - 1); /* NOLINT(bugprone-not-null-terminated-result) */
+    memcpy(uuid + 1, "gpufault-device",
+           DEVICE_UUID_BYTES - 1); /* NOLINT(bugprone-not-null-terminated-result) */
 }
 
 void device_uuid_text(int installed, char text[DEVICE_UUID_TEXT_BYTES])
@@ -34,8 +35,9 @@ void device_uuid_text(int installed, char text[DEVICE_UUID_TEXT_BYTES])
     device_uuid(installed, uuid);
     text = stpcpy(text, "GPU");
     for (int index = 0; index < DEVICE_UUID_BYTES; index++)
-        text += sprintf(text, index == 0 || (index >= 4 && index <= 10 && index % 2 == 0) ? "-%02x" : "%02x",
-                        uuid[index]);
+        text += sprintf(
+            text, index == 0 || (index >= 4 && index <= 10 && index % 2 == 0) ? "-%02x" : "%02x",
+            uuid[index]);
 }
 
 static int place_of(int installed)

@@ -1,4 +1,5 @@
-/* Which of the machine's devices the program sees. CUDA_VISIBLE_DEVICES is read at the first use. */
+/* Which of the machine's devices the program sees. CUDA_VISIBLE_DEVICES is read at the first use.
+ */
 #pragma once
 
 constexpr int DEVICE_UUID_BYTES = 16;

@@ -1,5 +1,6 @@
 #include "state/monitor.h"
 
+#include <gpufault/exit_status.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -8,9 +9,6 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-#include <gpufault/exit_status.h>
-
-
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;

@@ -104,7 +104,8 @@ def test_no_fault_is_no_pass(chaos, name, flags, message):
 
 
 def test_an_interrupt_writes_a_partial_report_and_leaves_nothing(product, tmp_path):
-    script = f"env -u LD_PRELOAD sh -c 'echo >> started'; exec {product.program('chaos_subject')} retries"
+    count = "env -u LD_PRELOAD sh -c 'echo >> started'"
+    script = f"{count}; exec {product.program('chaos_subject')} retries"
     words = [product.command, "chaos", "--budget", "10m", "--json", "out.json", "sh", "-c", script]
     started = tmp_path / "started"
     started.touch()

@@ -112,9 +112,9 @@ START_TEST(context_can_be_saved_and_restored)
     struct gf_context saved = gf_get_context();
 
     gf_set_description(nullptr);
-    ck_assert_str_eq(gf_get_context().description, "");
+    ck_assert(strcmp(gf_get_context().description, "") == 0);
     gf_set_context(&saved);
-    ck_assert_str_eq(gf_get_context().description, "outer");
+    ck_assert(strcmp(gf_get_context().description, "outer") == 0);
 }
 END_TEST
 
@@ -125,11 +125,11 @@ START_TEST(long_description_is_cut_between_characters)
     for (size_t at = 0; at < 400; at += 2)
         memcpy(text + at, "\xc3\xa9", 3);
     gf_set_description(text + 400 - 254);
-    ck_assert_str_eq(gf_get_context().description, text + 400 - 254);
+    ck_assert(strcmp(gf_get_context().description, text + 400 - 254) == 0);
 
     text[1] = 'a';
     gf_set_description(text + 1);
-    ck_assert_str_eq(gf_get_context().description + 249, "\xc3\xa9...");
+    ck_assert(strcmp(gf_get_context().description + 249, "\xc3\xa9...") == 0);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-"""`sweep --ctest` and `chaos --ctest` run a test as CTest would, and judge it by CTest's verdict."""
+"""`sweep --ctest` and `chaos --ctest` run a test as CTest would, and take CTest's verdict."""
 
 import json
 import shlex
@@ -57,7 +57,8 @@ def test_fixtures_dependencies_and_resources(sweep, configure):
         set(CTEST_RESOURCE_SPEC_FILE ${{CMAKE_BINARY_DIR}}/resources.json)
         add_test(clean_up mv input gone)
         add_test(second sh -c "test -f input -a -f first && {GOOD}")
-        add_test(first sh -c "test $CTEST_RESOURCE_GROUP_0_GPUS = id:g7,slots:1 && : >first && {GOOD}")
+        add_test(first sh -c "test $CTEST_RESOURCE_GROUP_0_GPUS = id:g7,slots:1 && \
+            : >first && {GOOD}")
         add_test(set_up sh -c ": >input && {GOOD}")
         set_tests_properties(set_up PROPERTIES FIXTURES_SETUP data)
         set_tests_properties(clean_up PROPERTIES FIXTURES_CLEANUP data)

@@ -59,7 +59,7 @@ def test_normal_result_with_no_rule(product, framework):
     small = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
     result = python(product, framework, [], "-c", SCRIPTS[framework], env=small)
     assert (result.stdout, result.returncode) == (f"{1 << 20}\n", 0), result.stderr
-    assert "gpufault:" not in result.stderr
+    assert result.stderr.count("gpufault:") == result.stderr.count("gpufault: no rule was given")
 
 
 @pytest.mark.parametrize("framework", SCRIPTS)

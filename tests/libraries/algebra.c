@@ -119,9 +119,10 @@ static void light(void)
     show(c);
     CHECK(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_TRANSA, &transposed,
                                          sizeof transposed));
-    CHECK(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
-                                         (const void *)&bias, sizeof bias));
     for (size_t index = 0; index < sizeof epilogues / sizeof *epilogues; index++) {
+        if (index > 0)
+            CHECK(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
+                                                 (const void *)&bias, sizeof bias));
         CHECK(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_EPILOGUE,
                                              &epilogues[index], sizeof *epilogues));
         CHECK(cublasLtMatmul(lt, operation, &ONE, a, layout, b, layout, &ZERO, c, layout, c, layout,

@@ -1,7 +1,8 @@
+set(CMAKE_CUDA_FLAGS_RELWITHDEBINFO "") # nvcc takes only one -O
 gpufault_test_program(report_launches SOURCES launches.cu)
-target_compile_options(report_launches PRIVATE -g)
+target_compile_options(report_launches PRIVATE -g -O2)
 add_library(report_shapes_library SHARED shapes_library.cu)
-target_compile_options(report_shapes_library PRIVATE -g)
+target_compile_options(report_shapes_library PRIVATE -g -O2)
 set_target_properties(report_shapes_library PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 function(shapes_program name runtime)
     gpufault_test_program(report_${name} SOURCES shapes.cu LIBRARIES report_shapes_library)

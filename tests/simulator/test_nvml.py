@@ -1,5 +1,6 @@
 """NVML agrees with the driver about each card, whether it is NVIDIA's or the stand-in."""
 
+import os
 import sys
 
 import pytest
@@ -50,10 +51,10 @@ print(nvml.nvmlDeviceGetFanSpeed(card, byref(count)))
 
 
 def output(product, device, script):
-    folder = product.injector.parent / "gpufault"
+    search_path = f"{product.injector.parent}/gpufault:{os.getenv('LD_LIBRARY_PATH', '')}"
     result = product.gpufault(
         *("run", "--device", device, "--", sys.executable, "-c", PRELUDE + script),
-        env={"LD_LIBRARY_PATH": folder} if device != "auto" else {},
+        env={"LD_LIBRARY_PATH": search_path} if device != "auto" else {},
     )
     assert result.returncode == 0, result.stderr
     return result.stdout

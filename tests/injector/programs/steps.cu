@@ -72,6 +72,7 @@ static int allocate_many(size_t count)
 // As a caching allocator does, which frees what it can before each further attempt.
 static int allocate_with_retries(size_t bytes)
 {
+    // NOLINTNEXTLINE(misc-redundant-expression)
     return cudaMalloc(&memory, bytes) && cudaMalloc(&memory, bytes) && cudaMalloc(&memory, bytes);
 }
 

@@ -90,6 +90,7 @@ __global__ void use_heap(int *sum)
     int *volatile own = static_cast<int *>(malloc(sizeof(int)));
 
     *own = threadIdx.x;
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
     atomicAdd(sum, *own + (malloc(size_t(1) << 40) != nullptr));
     free(own);
 }

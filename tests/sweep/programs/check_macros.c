@@ -2,13 +2,14 @@
 #include "work.h"
 
 #include <gpufault/check.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 int main(void)
 {
     void *values;
 
-    dup2(fileno(tmpfile()), STDERR_FILENO);
+    dup2(memfd_create("messages", 0), STDERR_FILENO);
     GF_CHECK_EXIT(cudaMalloc(&values, BYTES));
     GF_CHECK_LOG(cudaMemset(values, 0, BYTES));
     GF_CHECK_LOG(cudaFree(values));

@@ -39,7 +39,7 @@ static int diverted(void)
 
 START_TEST(function_runs_as_before_and_is_diverted_if_it_can_be)
 {
-    uint8_t *page =
+    uint8_t *page = // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec)
         mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     int (*function)(int) = (int (*)(int))page;
     struct entry entry = {.address = page};
@@ -84,7 +84,7 @@ END_TEST
 
 START_TEST(a_diversion_that_cannot_be_made_says_why_and_changes_nothing)
 {
-    uint8_t *page =
+    uint8_t *page = // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec)
         mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     struct entry entry = {};
 
