@@ -247,10 +247,15 @@ static bool clean_run_had_signal(const struct baseline *baseline, int signal)
     return baseline->clean->signal == signal;
 }
 
-/* Dying as the clean run does, after all its work, is not the fault's doing. */
+/* Dying as the clean run does is not the fault's doing: after all its work, or in a child that is
+ * meant to die, as that of a death test is. */
 static bool is_unusual(const struct evidence *evidence, int signal)
 {
-    return signal && (!clean_run_had_signal(evidence->baseline, signal) || !evidence->work.is_same);
+    bool is_in_child = evidence->outcome->signal == 0 && evidence->baseline->clean->signal == 0 &&
+                       outcomes_end_alike(evidence->outcome, evidence->baseline->clean);
+
+    return signal && (!clean_run_had_signal(evidence->baseline, signal) ||
+                      !(evidence->work.is_same || is_in_child));
 }
 
 bool rule_sanitizer_error(struct evidence *evidence)

@@ -97,8 +97,10 @@ def test_installed_code_is_the_users_when_they_say_so(product, sweep):
 
 def test_an_ignored_file_is_no_result(product, sweep, tmp_path):
     program = product.program("sweep.file_never_written.O2.cudart")
-    flags = [*COPY, "--ignore-file", "*.bin", "--check", "true"]
-    sweep(program, flags=flags, cwd=tmp_path).assert_clean()
+    assert "values.bin was not written" in sweep(program, flags=COPY, cwd=tmp_path).text
+    result = sweep(program, flags=[*COPY, "--ignore-file", "*.bin"], cwd=tmp_path)
+    assert result.trials
+    assert "values.bin was not written" not in result.text
 
 
 def test_a_check_that_refuses_the_clean_run_is_no_pass(sweep, speaks):

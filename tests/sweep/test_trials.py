@@ -61,6 +61,7 @@ def test_a_trial_that_keeps_busy_is_not_called_hung(misbehave, way):
 def test_a_finding_that_does_not_repeat_is_inconclusive(misbehave, tmp_path):
     result = misbehave("once", tmp_path / "marker")
     assert (result.verdicts, result.kinds, result.status) == ({"inconclusive"}, set(), 125)
+    assert result.trials[0]["notes"][-1]["message"].startswith("seen only once: ")
 
 
 def test_a_command_that_is_not_repeatable_never_passes(sweep, program, tmp_path):
@@ -149,6 +150,11 @@ def test_cost_does_not_grow_with_calls(product, sweep, program):
     many_kib, many_bytes = cost(100_000)
     assert 0 < many_bytes == few_bytes
     assert many_kib < few_kib + 1024
+
+
+def test_a_shard_past_the_limit_of_sites_is_refused(sweep, program):
+    result = sweep(program("too_many_sites"), flags=["--shard", "1/2"])
+    assert (result.status, result.gaps, result.trials) == (125, {"limit"}, [])
 
 
 def test_the_budget_gives_a_partial_report(sweep, program):
