@@ -207,6 +207,19 @@ static const struct frame *likeliest_noexcept(GPtrArray *stack)
     return best;
 }
 
+/* The call whose failure the exception is most likely about. */
+static GPtrArray *last_failure(const struct evidence *evidence, const struct recording *process)
+{
+    for (unsigned index = process->events->len; index-- > 0;) {
+        const struct event_record *event = process->events->pdata[index];
+
+        if (event->kind == EVENT_FAULT || event->kind == EVENT_FAILURE)
+            return recording_name_site(process, evidence->symbols,
+                                       recording_site(process, event->site));
+    }
+    return stack_new();
+}
+
 static bool report_termination(struct evidence *evidence, const struct recording *process)
 {
     const struct stack_record *stack = recording_stack(process, STACK_AT_SIGNAL, 0);
@@ -224,7 +237,8 @@ static bool report_termination(struct evidence *evidence, const struct recording
         g_ptr_array_remove_index(named, 0);
 
     /* The user's own deleter must not throw, though the function that forbids it is a library's. */
-    bool is_own_throw = foreign_name(named) && !foreign_name(evidence->trial->stack);
+    g_autoptr(GPtrArray) thrower = last_failure(evidence, process);
+    bool is_own_throw = foreign_name(named) && thrower->len > 0 && !foreign_name(thrower);
     struct finding *finding =
         accuse(evidence, is_own_throw ? nullptr : excuse_if_foreign(named), FINDING_TERMINATED,
                "an exception reached %s, which %s, so std::terminate ended the program", name,
@@ -233,6 +247,10 @@ static bool report_termination(struct evidence *evidence, const struct recording
                                    : "is noexcept or has such code inlined");
     finding_add_location(finding, named, "no exception may leave this frame")->is_cause =
         !is_own_throw;
+    if (is_own_throw)
+        finding_add_location(finding, g_steal_pointer(&thrower),
+                             "the failure of this call is thrown")
+            ->is_cause = true;
     decide(evidence, VERDICT_TERMINATED, "std::terminate was called");
     return true;
 }

@@ -120,6 +120,11 @@ def test_a_checker_that_only_prints_is_one_finding(product, sweep):
     assert result.report["summary"]["findings"] == 1
 
 
+def test_a_deleter_that_throws_is_one_finding(product, sweep):
+    result = sweep(product.program("sweep.throwing_deleter.O0.cudart"))
+    assert len(result.findings) > result.report["summary"]["findings"] == 1
+
+
 def test_kept_runs_are_judged_again_without_running(product, sweep, tmp_path):
     program = shutil.copy(product.program("sweep.file_never_written.O2.cudart"), tmp_path)
     command = ["sh", "-c", f"test ! -e replaying && exec {program}"]
