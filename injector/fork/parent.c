@@ -92,7 +92,7 @@ static void become_trial(const struct fork_trial *trial)
 }
 
 /* Once for all the trials of a call. Returns NULL, or what they would need and cannot have. */
-static const char *prepare(void)
+static const char *prepare(const struct function *failing)
 {
     static unsigned calls;
     struct itimerval alarm;
@@ -100,7 +100,7 @@ static const char *prepare(void)
 
     if (getitimer(ITIMER_REAL, &alarm) == 0 && timerisset(&alarm.it_value))
         return "the program's alarm";
-    need = device_is_simulated() ? nullptr : takeover_prepare();
+    need = device_is_simulated() ? nullptr : takeover_prepare(failing);
     if (need)
         return need;
     /* A real driver may have noted where the program's pages are. */
@@ -161,16 +161,16 @@ static bool is_planned(size_t index, uint64_t site, uint64_t call)
     return index < plan_count && plan[index].site == site && plan[index].call == call;
 }
 
-static void run_trials(size_t index, uint64_t site, uint64_t call)
+static void run_trials(size_t index, const struct site *site, uint64_t call)
 {
     const char *need = nullptr;
     bool is_prepared = false;
 
-    for (; !is_trial && is_planned(index, site, call); index++) {
+    for (; !is_trial && is_planned(index, site_id(site), call); index++) {
         if (!channel_begin(folder, index))
             continue;
         if (!is_prepared)
-            need = prepare();
+            need = prepare(site_function(site));
         is_prepared = true;
         if (!__libc_single_threaded)
             channel_ready();
@@ -197,7 +197,7 @@ void parent_reach(struct invocation *invocation)
         return;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    run_trials(index, site_id(site), call);
+    run_trials(index, site, call);
     if (is_trial) {
         sigdelset(&earlier, SIGSYS);
         sigdelset(&earlier, SIGSEGV);

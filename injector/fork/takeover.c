@@ -10,7 +10,7 @@
 #include "stack/site.h"
 
 static int device, device_count;
-static bool has_context;
+static bool has_context, fails_allocation;
 static uint64_t parent_bytes;
 
 static void find_other_device(const struct resource *resource, void *is_found)
@@ -18,7 +18,7 @@ static void find_other_device(const struct resource *resource, void *is_found)
     *(bool *)is_found |= resource->device != device;
 }
 
-const char *takeover_prepare(void)
+const char *takeover_prepare(const struct function *failing)
 {
     bool uses_other_device = false;
 
@@ -31,6 +31,7 @@ const char *takeover_prepare(void)
     if (DEVICE_ASK(nullptr, FN_cuDeviceGetCount, (uintptr_t)&device_count) != 0)
         device_count = 1;
     has_context = device_has_context();
+    fails_allocation = failing->traits & TRAIT_ALLOC;
     parent_bytes = ledger_device_bytes(device);
     if (has_context && DEVICE_ASK(nullptr, FN_cuCtxSynchronize, 0) != 0)
         return "a device that has failed";
@@ -78,6 +79,9 @@ static uint64_t takeover_call(struct invocation *invocation)
         return STATUS_CUDA_ERROR_NOT_INITIALIZED;
     if (ask_parent(invocation))
         return 0;
+    /* No kernel runs here, so none would crash on the memory that it never got. */
+    if (fails_allocation && (function->traits & (TRAIT_LAUNCH | TRAIT_COMPUTE)))
+        channel_abandon("the real device, for a kernel after a failed allocation", "");
 
     bool is_declined = simulator_call(&invocation->call, &result) == SIMULATOR_DECLINED;
 
