@@ -10,8 +10,8 @@ ROOT = Path(__file__).parents[2]
 
 # The simulated device's contexts, streams, graphs and memory own one another, as CUDA's objects do,
 # and ending one ends the others.
-# A module of GPU code has its cubin read, and that reader adds the kernels that it finds to it.
-EXCUSED = re.compile(r"simulator/(state|cuda)/|ptx/image/cubin")
+# A module of GPU code has its cubin and its initialisers read, and those readers use its symbols.
+EXCUSED = re.compile(r"simulator/(state|cuda)/|ptx/(image/cubin|parse/initialiser)")
 
 
 def includes_of(top):
