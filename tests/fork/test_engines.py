@@ -9,6 +9,7 @@ import pytest
 SWEEP_TESTS = Path(__file__).parent.parent / "sweep"
 BUGS = [source.stem for source in sorted((SWEEP_TESTS / "bugs").iterdir())]
 CORRECT = [source.stem for source in sorted((SWEEP_TESTS / "correct").iterdir())]
+CALL_ONLY_IN_A_CHILD = ["death_test"]
 
 
 class Sweep:
@@ -53,7 +54,8 @@ def both(product, tmp_path):
 def test_engines_agree(product, both, name):
     flags = ["--device=sim:2"] if name.startswith("device_") else []
     sweep = both(product.program(f"sweep.{name}.O2.cudart_static"), flags=flags)
-    assert sweep.forked > 0 or "hung" in {verdict for verdict, _, _ in sweep.judgements.values()}
+    verdicts = {verdict for verdict, _, _ in sweep.judgements.values()}
+    assert sweep.forked > 0 or "hung" in verdicts or name in CALL_ONLY_IN_A_CHILD
 
 
 @pytest.mark.parametrize(
