@@ -40,7 +40,7 @@ signal_handler *kernel_replace_handler(int number, signal_handler *handler)
         return nullptr;
     action.handler = handler;
     action.flags |= SA_SIGINFO | SA_RESTART;
-    action.mask = UINT64_MAX;
+    action.mask = ~(1ULL << (SIGSYS - 1)); /* which a trial needs for its system calls */
     SYSTEM_CALL(SYS_rt_sigaction, number, (long)&action, 0, sizeof action.mask);
     return earlier;
 }

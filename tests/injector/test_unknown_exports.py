@@ -1,5 +1,7 @@
 """A function that the catalog lacks runs untouched, and the user is told when it is called."""
 
+import os
+
 import pytest
 
 NOTICE = "is not in the catalog"
@@ -47,7 +49,8 @@ def test_arguments_arrive_and_each_of_the_program_s_calls_is_said_once(product, 
     assert result.stdout == "31.25 31.25 1"
     said = [line.split()[1] for line in result.stderr.splitlines() if NOTICE in line]
     assert said == ["curandNewer", "curandOuter"]
-    unasked = product.start(tmp_path / "a.out", env={"LD_PRELOAD": product.injector})
+    preload = f"{os.environ.get('LD_PRELOAD', '')} {product.injector}"
+    unasked = product.start(tmp_path / "a.out", env={"LD_PRELOAD": preload})
     assert (unasked.stdout, unasked.stderr) == (result.stdout, "")
 
 

@@ -9,7 +9,7 @@
 
 extern handler *const handlers_plain[], *const handlers_avx2[], *const handlers_avx512[];
 
-/* It asks glibc, so that GLIBC_TUNABLES can rule a width out. */
+/* It asks glibc too, so that GLIBC_TUNABLES can rule a width out. */
 static inline handler *const *variant_handlers(void)
 {
     static handler *const *chosen;
@@ -17,9 +17,8 @@ static inline handler *const *variant_handlers(void)
     if (chosen)
         return chosen;
 
-    bool has_avx2 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2);
-    bool has_avx512 = CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
-                      CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+    bool has_avx2 = CPU_FEATURE_ACTIVE(AVX2) && __builtin_cpu_supports("x86-64-v3");
+    bool has_avx512 = CPU_FEATURE_ACTIVE(AVX512F) && __builtin_cpu_supports("x86-64-v4");
 
     return chosen = !has_avx2 ? handlers_plain : has_avx512 ? handlers_avx512 : handlers_avx2;
 }
