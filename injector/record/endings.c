@@ -21,6 +21,9 @@ static struct entry sigaction_entry;
 /* std::uncaught_exceptions(), in a program that has a C++ runtime. */
 extern int uncaught_exceptions(void) __asm__("_ZSt19uncaught_exceptionsv") __attribute__((weak));
 
+/* The C library's own, which signal() calls too. `sigaction` may be a sanitizer's wrapper. */
+extern typeof(sigaction) library_sigaction __asm__("__sigaction");
+
 /* A child of vfork() or clone() has run no fork handler. */
 static bool is_recording(void)
 {
@@ -152,7 +155,7 @@ static int set_real_action(int number, const struct sigaction *action, struct si
 {
     return (sigaction_entry.hook.original && !sigaction_entry.problem
                 ? (typeof(sigaction) *)sigaction_entry.hook.original
-                : sigaction)(number, action, old);
+                : library_sigaction)(number, action, old);
 }
 
 /* Puts `handler` in front of the program's own action. */
@@ -189,12 +192,12 @@ void endings_watch(void)
 {
     on_exit(on_process_exit, nullptr);
     for (size_t index = 0; index < sizeof fatal_signals / sizeof *fatal_signals; index++) {
-        sigaction(fatal_signals[index], nullptr, &program_actions[fatal_signals[index]]);
+        library_sigaction(fatal_signals[index], nullptr, &program_actions[fatal_signals[index]]);
         sigaddset(&watched, fatal_signals[index]);
         handle(fatal_signals[index], on_fatal_signal);
     }
-    sigaction(STACK_REQUEST_SIGNAL, nullptr, &program_actions[STACK_REQUEST_SIGNAL]);
+    library_sigaction(STACK_REQUEST_SIGNAL, nullptr, &program_actions[STACK_REQUEST_SIGNAL]);
     handle(STACK_REQUEST_SIGNAL, on_stack_request);
     /* If this fails, a later handler's exit status is all that is seen of a crash. */
-    (void)patch_divert(&sigaction_entry, (void *)sigaction, (void (*)(void))on_sigaction);
+    (void)patch_divert(&sigaction_entry, (void *)library_sigaction, (void (*)(void))on_sigaction);
 }
