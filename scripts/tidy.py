@@ -45,12 +45,13 @@ def main() -> int:
     toolkit = Path(cache.split("GPUFAULT_TOOLKIT:INTERNAL=")[1].splitlines()[0])
     headers = toolkit / "include"
     common = [f"-isystem{headers}", f"-isystem{headers}/cccl", f"-I{ROOT}/include"]
-    common += [f"-isystem{sysconfig.get_path('include')}", f"--cuda-path={toolkit}"]
+    common += [f"-isystem{sysconfig.get_path('include')}"]
     listed = subprocess.check_output(["git", "ls-files", *arguments.files], cwd=ROOT, text=True)
     files = [ROOT / name for name in listed.split() if name.endswith((".c", ".cpp", ".cu"))]
 
     def check(file: Path) -> str:
-        return tidy(file, search_flags(commands.get(file, [])) + common)
+        cuda = [f"--cuda-path={toolkit}"] if file.suffix == ".cu" else []
+        return tidy(file, search_flags(commands.get(file, [])) + common + cuda)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         complaints = list(filter(None, pool.map(check, files)))

@@ -29,8 +29,8 @@ static const char *const patterns[FORMAT_COUNT] = {
         "^\\[  FAILED  \\] \\d+ tests?, listed|^test cases: .*\\| +[1-9]\\d* failed(?! as)|"
         "^\\[doctest\\] Status: FAILURE|^\\d\\d?%: Checks: [1-9]|^FAILED "
         "\\((?:failures|errors)=|" PYTEST("\\d+ (?:failed|errors?)"),
-    [FORMAT_LEAK] = "^==\\d+==ERROR: \\KLeakSanitizer: detected|^SUMMARY: \\w+Sanitizer: \\K\\d+ "
-                    "byte\\(s\\) leaked",
+    [FORMAT_LEAK] = ("^==\\d+==ERROR: \\KLeakSanitizer: detected|"
+                     "^SUMMARY: \\w+Sanitizer: \\K\\d+ byte\\(s\\) leaked"),
     [FORMAT_ERROR] = "(?:ERROR|WARNING): \\K(?!Leak)\\w+Sanitizer|:\\d+:\\d+: runtime error: ",
 };
 

@@ -39,17 +39,17 @@ static struct pool *lasting_pool(uint64_t *handle, int device)
 
 static struct pool *default_pool(int device)
 {
-    return lasting_pool(&device_pools[(unsigned)device].by_default, device);
+    return lasting_pool(&device_pools[device].by_default, device);
 }
 
 static struct pool *graph_pool(int device)
 {
-    return lasting_pool(&device_pools[(unsigned)device].of_graphs, device);
+    return lasting_pool(&device_pools[device].of_graphs, device);
 }
 
 static struct pool *current_pool(int device)
 {
-    struct pool *pool = object_find(device_pools[(unsigned)device].current, RESOURCE_POOL);
+    struct pool *pool = object_find(device_pools[device].current, RESOURCE_POOL);
 
     return pool ? pool : default_pool(device);
 }
@@ -95,46 +95,49 @@ int model_pool_destroy(struct request *request)
 {
     struct pool *pool = object_find(argument(request, 0), RESOURCE_POOL);
 
-    if (!pool || pool->object.handle == device_pools[(unsigned)pool->device].by_default)
+    if (!pool || pool->object.handle == device_pools[pool->device].by_default)
         return INVALID_VALUE;
     object_destroy(pool);
     return 0;
 }
 
-/* The device is an ordinal in the older calls, and a location in those of CUDA 13. */
+/* The device is an ordinal in the older calls, and a location in those of CUDA 13. Returns -1 if
+ * there is no such device. */
 static int device_argument(const struct request *request, unsigned index)
 {
     const struct location *location = argument_pointer(request, index);
+    int device = -1;
 
     if (request_parameter(request, index)->kind == PARAMETER_INTEGER)
-        return argument_int(request, index);
-    return location && location->type == VALUE_cudaMemLocationTypeDevice ? location->id : -1;
+        device = argument_int(request, index);
+    else if (location && location->type == VALUE_cudaMemLocationTypeDevice)
+        device = location->id;
+    return device_exists(device) ? device : -1;
 }
 
 int model_pool_default(struct request *request)
 {
     int device = device_argument(request, 1);
 
-    return device_exists(device) ? reply(request, 0, default_pool(device)->object.handle)
-                                 : INVALID_DEVICE;
+    return device < 0 ? INVALID_DEVICE : reply(request, 0, default_pool(device)->object.handle);
 }
 
 int model_pool_current(struct request *request)
 {
     int device = device_argument(request, 1);
 
-    return device_exists(device) ? reply(request, 0, current_pool(device)->object.handle)
-                                 : INVALID_DEVICE;
+    return device < 0 ? INVALID_DEVICE : reply(request, 0, current_pool(device)->object.handle);
 }
 
 int model_pool_select(struct request *request)
 {
     const struct pool *pool =
         object_find(argument(request, argument_count(request) - 1), RESOURCE_POOL);
+    int device = device_argument(request, 0);
 
-    if (!pool || pool->device != device_argument(request, 0))
+    if (device < 0 || !pool || pool->device != device)
         return INVALID_VALUE;
-    device_pools[(unsigned)pool->device].current = pool->object.handle;
+    device_pools[device].current = pool->object.handle;
     return 0;
 }
 

@@ -8,7 +8,7 @@
 #include <internal/pycore_frame.h>
 #endif
 
-#include "python_layout.h"
+#include "../../injector/stack/python_layout.h"
 
 #include <stddef.h>
 

@@ -46,7 +46,7 @@ def test_offsets_are_those_of_the_headers(product, interpreter, tmp_path):
         pytest.skip("needs Python's headers")
     built = product.start(
         *[product.setting("CMAKE_C_COMPILER"), "-o", tmp_path / "check", "-I", include],
-        *["-I", product.source / "injector/stack", Path(__file__).with_name("layout_check.c")],
+        Path(__file__).with_name("layout_check.c"),
     )
     assert built.returncode == 0, built.stderr
     assert product.start(tmp_path / "check").stdout == version + "\n"
