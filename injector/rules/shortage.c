@@ -1,6 +1,7 @@
 #include "rules/shortage.h"
 
 #include "stack/python_frames.h"
+#include "stack/python_stack.h"
 #include "stack/site.h"
 
 enum { DEVICE_MEMORY = 1, PINNED_MEMORY = 2 };
@@ -13,7 +14,7 @@ static thread_local struct {
     uint64_t serial; /* of the rule that failed it; 0 once it is over */
     unsigned kind, attempts;
     uint64_t python_stack;
-    uint16_t failed_sites[MAX_ATTEMPTS];
+    uint64_t failed_places[MAX_ATTEMPTS];
 } request;
 
 static unsigned kind_of(const struct function *function)
@@ -43,6 +44,14 @@ void shortage_add_functions(struct function_set *functions)
             function_set_add(functions, function);
 }
 
+static uint64_t place_of(struct invocation *invocation)
+{
+    const uintptr_t *frames;
+    size_t count = site_frames(site_native_of(invocation), &frames);
+
+    return python_stack_native_place(frames, count);
+}
+
 void shortage_begin(struct shortage *shortage, unsigned options, struct invocation *invocation)
 {
     unsigned kind = kind_of(call_function(&invocation->call));
@@ -50,25 +59,22 @@ void shortage_begin(struct shortage *shortage, unsigned options, struct invocati
     if (options & OPTION_STAYS)
         shortage->kinds |= kind;
     if (options & OPTION_RETRIES)
-        request = (typeof(request)){shortage->serial,
-                                    kind,
-                                    1,
-                                    python_frames_key(),
-                                    {site_index(site_native_of(invocation))}};
+        request = (typeof(request)){
+            shortage->serial, kind, 1, python_frames_key(), {place_of(invocation)}};
 }
 
 /* An allocator retries from other places in its own code, while Python stands still. Once a place
  * comes again, the error has reached a loop of the user's, and this is a new request. */
 static bool is_retry(struct invocation *invocation)
 {
-    unsigned site = site_index(site_native_of(invocation));
+    uint64_t place = place_of(invocation);
     bool is_same_request = request.python_stack && request.python_stack == python_frames_key() &&
                            request.attempts < MAX_ATTEMPTS;
 
     for (unsigned attempt = 0; attempt < request.attempts; attempt++)
-        is_same_request &= request.failed_sites[attempt] != site;
+        is_same_request &= request.failed_places[attempt] != place;
     if (is_same_request)
-        request.failed_sites[request.attempts++] = site;
+        request.failed_places[request.attempts++] = place;
     else
         request.serial = 0;
     return is_same_request;

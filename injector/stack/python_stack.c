@@ -73,6 +73,15 @@ uint64_t python_stack_position(void)
     return position;
 }
 
+uint64_t python_stack_native_place(const uintptr_t *native, size_t count)
+{
+    uint64_t place = 0;
+
+    for (; count > 0 && !python_is_interpreter(code_place_of(*native).path); count--)
+        place = hash_step(place, *native++);
+    return place;
+}
+
 struct merge {
     bool (*visit)(const struct unwound_frame *frame, void *data);
     void *data;

@@ -73,10 +73,12 @@ def test_memory_stays_short_at_other_sites_and_is_logged_once(steps, tmp_path):
     assert steps(None, words, flags=["--replay", log]).statuses == result.statuses
 
 
-SCRIPT = """import ctypes, sys
+# The interpreter takes another way through its own code in the second round, as it does in any loop
+# once it has specialised an instruction.
+SCRIPT = """import ctypes, functools, sys
 step = ctypes.CDLL(sys.argv[1]).run_step
-for _ in range(3):
-    step(b"retrying")
+for call in step, functools.partial(step), step:
+    call(b"retrying")
 class Server:
     def handle(self):
         step(b"retrying")
