@@ -77,8 +77,12 @@ uint64_t python_stack_native_place(const uintptr_t *native, size_t count)
 {
     uint64_t place = 0;
 
-    for (; count > 0 && !python_is_interpreter(code_place_of(*native).path); count--)
-        place = hash_step(place, *native++);
+    /* Where a deep stack is cut depends on the interpreter's frames, so its end must not count. */
+    for (size_t index = 0, taken = 0; index < count && taken < STACK_LIMIT / 2; index++)
+        if (!python_is_interpreter(code_place_of(native[index]).path)) {
+            place = hash_step(place, native[index]);
+            taken++;
+        }
     return place;
 }
 

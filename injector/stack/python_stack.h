@@ -16,8 +16,8 @@ bool python_stack_is_at(const char *file, unsigned line);
 /* Changes when one of the user's own functions has moved to another line. */
 uint64_t python_stack_position(void);
 
-/* A hash of the return addresses, innermost first, that come before the interpreter's own. Those
- * change between the rounds of a loop, as it specialises its instructions. */
+/* A hash of return addresses, innermost first, without the interpreter's own. Those change between
+ * the rounds of a loop, as it specialises its instructions. */
 uint64_t python_stack_native_place(const uintptr_t *native, size_t count);
 
 /* As unwind_stack(), with the Python frames in place of the interpreter's own. In exit(),
