@@ -68,6 +68,7 @@ def test_every_form_compiles_with_nvcc(tools):
     # -Wpedantic is left out because it objects to the line markers that nvcc itself writes.
     host = ",".join(flag for flag in WARNINGS if flag != "-Wpedantic")
     flags = ["-x", "cu", "-std=c++17", "-Werror=all-warnings", f"-Xcompiler={host}", "-c"]
+    flags += ["-arch=sm_75"]  # CUDA 12.9 warns of its own default
     built = tools.product.start(tools.nvcc, *flags, *tools.includes, EVERY_FORM, cwd=tools.folder)
     assert built.returncode == 0 and not built.stderr, built.stderr
 
