@@ -7,6 +7,9 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
 enable_language(CXX CUDA)
+if(CMAKE_CUDA_HOST_COMPILER_ID STREQUAL GNU AND CMAKE_CUDA_HOST_COMPILER_VERSION VERSION_LESS 14)
+    set(CMAKE_CUDA_STANDARD 20) # with which nvcc takes no C++23
+endif()
 # nvcc's host compiler may be older than CXX, whose objects must not be linked with its libstdc++.
 list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc[0-9]*(/|$)")
 enable_testing()
