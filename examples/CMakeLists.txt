@@ -7,7 +7,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
 endif()
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_CXX_STANDARD 23)
-set(CMAKE_CUDA_STANDARD 23) # not required, so an older nvcc gets the newest that it takes
+set(CMAKE_CUDA_STANDARD 20) # the newest that every supported nvcc takes
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 project(gpufault_examples LANGUAGES C CXX CUDA)
 

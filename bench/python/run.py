@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 GPUFAULT = Path(sys.argv[1], "bin/gpufault")
 TRAIN: list[str | Path] = [sys.executable, ROOT / "examples/18_pytorch/train.py"]
 STEP = ROOT / "bench/calls/training_step.py"
-ROUNDS = 3
+ROUNDS = 9
 
 
 def processor_s() -> float:
