@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
-#include <stdatomic.h>
+#include <pthread.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -112,15 +112,19 @@ bool unwind_frame_forbids_exceptions(const struct unwound_frame *frame)
     return true;
 }
 
+static char program[PATH_MAX];
+
+static void read_program_path(void)
+{
+    (void)!readlink("/proc/self/exe", program, sizeof program - 1);
+}
+
 static const char *program_path(void)
 {
-    static char path[PATH_MAX];
-    static atomic_bool is_known;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    /* Threads that race here write the same bytes. */
-    if (!is_known && readlink("/proc/self/exe", path, sizeof path - 1) > 0)
-        is_known = true;
-    return is_known ? path : "program";
+    pthread_once(&once, read_program_path);
+    return *program ? program : "program";
 }
 
 /* Unlike dl_iterate_phdr(), this takes no lock. */
