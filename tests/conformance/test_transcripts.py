@@ -4,6 +4,7 @@ expected.txt was recorded on an H100 and an H200, with driver 580, CUDA 13.0 and
 a scenario, append the output of `conformance SCENARIO provoked` on a GPU.
 """
 
+import difflib
 import re
 from pathlib import Path
 
@@ -30,4 +31,6 @@ def test_transcript(product, scenario, mode):
     result = product.run(None, "conformance", scenario, mode, flags=flags, env=env)
     # cuBLAS prints a complaint of its own about a bad argument.
     transcript = re.sub(r" \*\* On entry.*\n", "", result.stdout)
-    assert (transcript, result.returncode) == (EXPECTED[scenario], 0), result.stderr
+    changes = difflib.unified_diff(EXPECTED[scenario].splitlines(True), transcript.splitlines(True))
+    message = "".join(changes) + result.stderr
+    assert (transcript, result.returncode) == (EXPECTED[scenario], 0), message

@@ -106,9 +106,11 @@ static void *needed(const char *name)
 
 static void revoked(void)
 {
+    /* First, since a run whose rule never fired is a failure and cannot be skipped. */
+    abandoned();
+
     ncclResult_t (*revoke_it)(ncclComm_t, int) = needed("ncclCommRevoke");
 
-    abandoned();
     SHOW(revoke_it(communicator, 0));
     SHOW(cudaStreamSynchronize(stream));
     SHOW(settled());
